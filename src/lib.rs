@@ -1,0 +1,1 @@
+//! A panel of model reviewers for pull requests.
