@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Write;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// Names a folder that gets one file of JSON lines for each fake.
 const FOLDER_VARIABLE: &str = "CURIAM_TEST_TRAFFIC";
@@ -95,8 +95,10 @@ impl Traffic {
             .as_mut()
             .filter(|_| exchange.origin == Origin::Api)
         {
-            let line = serde_json::to_string(&exchange).expect("JSON");
-            writeln!(file, "{line}").expect("record traffic");
+            let mut line = json!(exchange);
+            line["client"] = json!(exchange.headers.get("user-agent"));
+            file.write_all(format!("{line}\n").as_bytes())
+                .expect("record traffic");
         }
         if let Some(slot) = self.exchanges.get_mut(place) {
             *slot = exchange;

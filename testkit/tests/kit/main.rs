@@ -4,9 +4,14 @@ mod git;
 mod graphql;
 mod model;
 mod network;
+mod relay;
 mod rest;
 mod reviews;
 mod runner;
+mod stand_ins;
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
 
 use curiam_testkit::{GitHub, Repo, Value, block_on};
 use reqwest::header::HeaderMap;
@@ -40,7 +45,7 @@ struct Response {
 }
 
 fn client() -> reqwest::ClientBuilder {
-    reqwest::Client::builder().no_proxy().user_agent("tests")
+    reqwest::Client::builder().no_proxy().user_agent("testkit")
 }
 
 fn send(request: reqwest::RequestBuilder) -> reqwest::Result<Response> {
@@ -114,4 +119,44 @@ impl Response {
             self.text
         );
     }
+}
+
+/// One of the kit's server binaries, and the line that it printed when it was ready.
+struct Daemon {
+    child: Child,
+    ready: String,
+}
+
+impl Daemon {
+    fn start(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        Self {
+            child,
+            ready: lines.next().unwrap().unwrap(),
+        }
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        let terminate = format!("kill {}", self.child.id());
+        Command::new("sh")
+            .args(["-c", &terminate])
+            .status()
+            .unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+/// Posts to a Chat Completions endpoint as the engineer, and returns the answer's message.
+fn chat(base_url: &str, body: &Value) -> Value {
+    let request = client()
+        .build()
+        .unwrap()
+        .post(format!("{base_url}/chat/completions"));
+    let request = request
+        .header("x-curiam-task", "findings")
+        .header("x-curiam-seat", "engineer");
+    send(request.json(body)).unwrap().is(200)["choices"][0]["message"].take()
 }
