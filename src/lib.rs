@@ -1,1 +1,3 @@
 //! A panel of model reviewers for pull requests.
+
+pub mod logs;

@@ -1,0 +1,121 @@
+//! The result of reading one log, and its failures as they apply to a repository.
+
+use std::collections::HashSet;
+
+use super::conclude::FailedStep;
+use super::failure::{Failure, Severity};
+use super::finding::{Finding, Kind};
+use super::place::Place;
+use super::tree::Tree;
+use super::{digest, excerpt};
+
+/// Past either limit, further failed steps are not read.
+const MAX_FAILED_STEPS: usize = 32;
+const MAX_FINDINGS: usize = 8000;
+
+/// What one log shows. It is small, and independent of any repository.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Extraction {
+    pub(super) steps: Vec<FailedStep>,
+    pub(super) job: Option<String>,
+    findings: usize,
+    pub(super) capped: bool,
+}
+
+impl Extraction {
+    /// The failures, root cause first and warnings last. A passing log has none.
+    pub fn failures(&self, tree: Option<&Tree>) -> Vec<Failure> {
+        let mut failures = Vec::new();
+        let mut seen = HashSet::new();
+        for step in self.ranked_steps() {
+            for finding in &step.findings {
+                let place = match tree {
+                    Some(tree) => tree.locate(&finding.places, finding.directory.as_deref()),
+                    None => likeliest_own(finding).cloned(),
+                };
+                // Tools repeat their errors in a closing summary.
+                let printed = finding.places.first().map(|p| (&p.path, p.line, p.column));
+                if seen.insert((&finding.test, &finding.message, printed)) {
+                    failures.push(failure(finding, place, step));
+                }
+            }
+        }
+        failures.sort_by_key(|failure| (failure.cancelled, failure.severity));
+        failures
+    }
+
+    /// The lines worth reading, in at most `max_tokens`. See [`digest`](super::digest()) for several jobs.
+    pub fn digest(&self, max_tokens: usize) -> String {
+        digest::digest([(self.job().unwrap_or_default(), self)], max_tokens)
+    }
+
+    /// The job's name, if the log gives it.
+    pub fn job(&self) -> Option<&str> {
+        self.job.as_deref()
+    }
+
+    /// True if the log holds more failures than the thousands that are kept.
+    pub fn is_capped(&self) -> bool {
+        self.capped
+    }
+
+    /// In the order of the log, except that a step which shows nothing definite comes later: it was
+    /// probably allowed to fail.
+    pub(super) fn ranked_steps(&self) -> Vec<&FailedStep> {
+        let mut steps: Vec<&FailedStep> = self.steps.iter().collect();
+        steps.sort_by_key(|step| {
+            step.findings
+                .iter()
+                .all(|finding| finding.kind >= Kind::Guess)
+        });
+        steps
+    }
+
+    pub(super) fn push(&mut self, step: FailedStep) {
+        self.capped |= step.capped;
+        self.findings += step.findings.len();
+        self.steps.push(step);
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.steps.len() >= MAX_FAILED_STEPS || self.findings >= MAX_FINDINGS
+    }
+}
+
+/// Without a tree, a JVM frame is the project's if its package starts as the test's does.
+fn likeliest_own(finding: &Finding) -> Option<&Place> {
+    let test = finding.test.as_deref().unwrap_or_default();
+    let organization: String = test
+        .split('.')
+        .take(2)
+        .flat_map(|part| [part, "/"])
+        .collect();
+    let is_kin = |place: &&Place| {
+        place
+            .package
+            .as_ref()
+            .is_some_and(|p| p.starts_with(&organization))
+    };
+    let own = || finding.places.iter().filter(|place| !place.is_dependency());
+    own().find(is_kin).or_else(|| own().next())
+}
+
+fn failure(finding: &Finding, place: Option<Place>, step: &FailedStep) -> Failure {
+    Failure {
+        message: finding.message.clone(),
+        line: place.as_ref().and_then(|place| place.line),
+        column: place.as_ref().and_then(|place| place.column),
+        path: place.map(|place| place.path),
+        test: finding.test.clone().filter(|_| finding.kind != Kind::Trace),
+        tool: finding.tool,
+        excerpt: excerpt::join(&finding.quotes),
+        severity: match finding.kind {
+            Kind::Warning => Severity::Warning,
+            _ => Severity::Error,
+        },
+        infrastructure: finding.infrastructure.clone(),
+        cancelled: finding.kind == Kind::Cancellation,
+        step: step.header.first().cloned(),
+        jobs: Vec::new(),
+    }
+}
