@@ -1,0 +1,52 @@
+//! Every form in which a result is shown. All text from a change or a model is made harmless here,
+//! on its way out, so that a saved report is as safe to post as a fresh one.
+
+pub mod check;
+pub mod comment;
+mod gate;
+mod links;
+pub mod markdown;
+pub mod plain;
+pub mod sarif;
+pub mod summary;
+pub mod terminal;
+pub mod wording;
+
+use serde::Serialize;
+
+use crate::keyword::keywords;
+use crate::report::{Report, Status};
+pub use links::Links;
+
+/// GitHub takes 65,536 characters in a comment, and 65,535 in a check run's summary.
+pub const MAX_BODY_BYTES: usize = 65_000;
+
+keywords! {
+    #[derive(Default)]
+    pub enum Format {
+        #[default]
+        Text = "text",
+        Markdown = "markdown",
+        Json = "json",
+        Sarif = "sarif",
+    }
+}
+
+/// A review as it is printed.
+pub fn review(report: &Report, format: Format, links: Option<&Links>) -> String {
+    match format {
+        Format::Text => terminal::review(report),
+        Format::Markdown => plain::inert(&summary::render(report, &summary::Layout::standalone(links, usize::MAX))),
+        Format::Json => json(report),
+        Format::Sarif => {
+            let incomplete = (report.status != Status::Complete).then(|| wording::explanation(report));
+            let problems: Vec<String> = incomplete.into_iter().chain(report.problems.iter().cloned()).collect();
+            json(&sarif::log(&check::annotations_of_all(report), &problems))
+        }
+    }
+}
+
+pub fn json(value: &impl Serialize) -> String {
+    // The Actions runner obeys `##[` anywhere in a line. The escape leaves the JSON's meaning as it is.
+    serde_json::to_string_pretty(value).expect("reports are plain data").replace("##[", r"#\u0023[")
+}
