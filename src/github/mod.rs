@@ -1,0 +1,39 @@
+//! GitHub's API for one repository. Answers are read into curiam's own small types, and all requests
+//! go through `client`, which owns retries and rate limits.
+
+mod checks;
+mod client;
+mod comments;
+mod error;
+mod identity;
+mod pulls;
+mod repo_name;
+mod reviews;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use secrecy::SecretString;
+use url::Url;
+
+pub use checks::CheckRun;
+pub use client::GitHub;
+pub use comments::Comment;
+pub use error::{Cause, Error, Result};
+pub use identity::User;
+pub use pulls::{Comparison, PullFile, PullRequest};
+pub use repo_name::RepoName;
+pub use reviews::{InlineComment, NewReview, Review, ReviewComment, ReviewState};
+
+/// Where GitHub is, and who we are there.
+#[derive(Clone)]
+pub struct Access {
+    pub api_url: Url,
+    pub graphql_url: Url,
+    pub server_url: Url,
+    pub token: Option<SecretString>,
+}
+
+/// A branch, login or label as one part of a URL.
+fn segment(name: &str) -> impl std::fmt::Display + '_ {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    utf8_percent_encode(name, RESERVED)
+}

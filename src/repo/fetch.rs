@@ -1,0 +1,84 @@
+//! Fetches commits into a temporary repository, which leaves the user's checkout alone.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use backon::BlockingRetryable;
+use git2::{
+    AutotagOption, Cred, ErrorClass, ErrorCode, FetchOptions, ProxyOptions, RemoteCallbacks, RemoteRedirect, Repository,
+};
+use itertools::Itertools;
+use secrecy::{ExposeSecret, SecretString};
+use url::Url;
+
+use super::{Repo, configure};
+use crate::change::Sha;
+use crate::net::{self, Network};
+
+const STALL_TIMEOUT: Duration = Duration::from_secs(60);
+
+#[derive(Clone)]
+pub struct Remote {
+    pub url: Url,
+    pub token: Option<SecretString>,
+    pub network: Network,
+}
+
+impl Repo {
+    /// One fetch for all `commits`, with `depth` commits of history each: every fetch costs the whole ref list.
+    pub fn fetch(remote: &Remote, commits: &[Sha], depth: i32) -> Result<Self> {
+        configure();
+        let timeout = STALL_TIMEOUT.min(remote.network.timeout).as_millis() as i32;
+        // SAFETY: a job fetches from one thread at a time, and nothing else reads these options.
+        unsafe {
+            git2::opts::set_server_connect_timeout_in_milliseconds(timeout)?;
+            git2::opts::set_server_timeout_in_milliseconds(timeout)?;
+            if let Some(file) = &remote.network.ca_file {
+                git2::opts::set_ssl_cert_file(file)?;
+            }
+        }
+        let scratch = tempfile::Builder::new()
+            .prefix("curiam-")
+            .tempdir()
+            .context("cannot make a temporary folder; set TMPDIR")?;
+        let handle = Repository::init_bare(scratch.path())?;
+        let refspecs = commits.iter().unique().map(|commit| format!("+{commit}:refs/curiam/{commit}")).collect_vec();
+
+        let attempt =
+            || handle.remote_anonymous(remote.url.as_str())?.fetch(&refspecs, Some(&mut options(remote, depth)), None);
+        let fetched = attempt.retry(net::backoff().with_max_times(2)).when(|error| remedy(error).is_none()).call();
+        fetched.map_err(|error| {
+            let remedy = remedy(&error).unwrap_or("Check the connection to it, and run again.");
+            anyhow!("cannot fetch from {}: {}. {remedy}", remote.url, error.message())
+        })?;
+        Ok(Self::new(handle, Some(scratch)))
+    }
+}
+
+fn options(remote: &Remote, depth: i32) -> FetchOptions<'_> {
+    let mut callbacks = RemoteCallbacks::new();
+    // Offered once: libgit2 would ask again for as long as the server refuses it.
+    let mut token = remote.token.as_ref();
+    callbacks.credentials(move |_, _, _| match token.take() {
+        Some(token) => Cred::userpass_plaintext("x-access-token", token.expose_secret()),
+        None => Err(git2::Error::new(ErrorCode::Auth, ErrorClass::Http, "access was refused")),
+    });
+    let mut proxy = ProxyOptions::new();
+    proxy.auto();
+    let mut options = FetchOptions::new();
+    options.remote_callbacks(callbacks).proxy_options(proxy).depth(depth);
+    options.download_tags(AutotagOption::None).follow_redirects(RemoteRedirect::None);
+    options
+}
+
+/// What to do about a failure that trying again will not mend.
+fn remedy(error: &git2::Error) -> Option<&'static str> {
+    let refused = ["401", "403", "404"].iter().any(|status| error.message().ends_with(status));
+    if error.code() == ErrorCode::Auth || refused {
+        Some("The token needs `contents: read` on this repository.")
+    } else if error.code() == ErrorCode::Certificate {
+        Some("To trust a private CA, name its certificate in `ca-file`.")
+    } else {
+        None
+    }
+}
