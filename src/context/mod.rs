@@ -1,0 +1,8 @@
+//! Decides what the seats are shown: the change, in parts that fit, and what bears on it.
+
+pub mod cohorts;
+mod prepare;
+pub mod shards;
+mod subject;
+
+pub use subject::Subject;

@@ -1,0 +1,149 @@
+//! The second round: seats vote on the findings that they did not raise.
+
+use std::sync::Arc;
+
+use futures::future::join_all;
+use itertools::Itertools;
+use serde_json::json;
+
+use super::tasks::{CastVote, Votes};
+use super::{Brief, Failure, Panel, Reading, Seat};
+use crate::consensus::assign::{Examiner, assign};
+use crate::consensus::cluster::{are_near, is_repeat};
+use crate::consensus::votes::Ballot;
+use crate::context::shards::Shard;
+use crate::model::ModelError;
+use crate::report::{Evidence, Finding, Stance, Vote};
+use crate::templates;
+
+/// More in one conversation would get less care each, and could pass the output limit.
+const MAX_FINDINGS_IN_A_HEARING: usize = 20;
+
+/// One seat's conversation about findings from one shard.
+pub struct Hearing<'a> {
+    seat: &'a Seat,
+    brief: Arc<Brief>,
+    findings: Vec<&'a Finding>,
+    /// Not put to this seat, but listed so that it can call them the same as one that is.
+    neighbours: Vec<&'a Finding>,
+}
+
+#[derive(Default)]
+pub struct Examination {
+    pub ballots: Vec<Ballot>,
+    /// The seats that could not vote, and why.
+    pub failures: Vec<(String, Failure)>,
+}
+
+impl Panel {
+    /// Who examines what. When this is empty there is no second round.
+    pub fn hearings<'a>(&'a self, findings: &'a [Finding], readings: &[Reading]) -> Vec<Hearing<'a>> {
+        let has_only_failed = |seat: &Seat| {
+            let mut own = readings.iter().filter(|reading| reading.seat == seat.name).peekable();
+            own.peek().is_some() && own.all(|reading| reading.result.is_err())
+        };
+        let able = self.roster.seats.iter().filter(|seat| !has_only_failed(seat));
+        let examiners =
+            able.map(|seat| Examiner { name: &seat.name, vendor: seat.model.id.vendor(), paths: &seat.paths });
+
+        let mut hearings: Vec<Hearing> = Vec::new();
+        for (finding, seats) in findings.iter().zip(assign(findings, &examiners.collect_vec())) {
+            let brief = self.brief_for(finding, readings);
+            for seat in seats {
+                let open = hearings.iter_mut().find(|hearing| {
+                    hearing.seat.name == seat
+                        && Arc::ptr_eq(&hearing.brief, &brief)
+                        && hearing.findings.len() < MAX_FINDINGS_IN_A_HEARING
+                });
+                match open {
+                    Some(hearing) => hearing.findings.push(finding),
+                    None => hearings.push(Hearing {
+                        seat: self.roster.seat(seat),
+                        brief: brief.clone(),
+                        findings: vec![finding],
+                        neighbours: Vec::new(),
+                    }),
+                }
+            }
+        }
+        let neighbours = hearings.iter().map(|hearing| unpaired_neighbours(hearing, &hearings)).collect_vec();
+        hearings.into_iter().zip(neighbours).map(|(hearing, neighbours)| Hearing { neighbours, ..hearing }).collect()
+    }
+
+    /// The brief under which the finding was raised, which the provider has cached.
+    fn brief_for(&self, finding: &Finding, readings: &[Reading]) -> Arc<Brief> {
+        let origin = readings.iter().find(|reading| reading.findings().iter().any(|raised| is_repeat(raised, finding)));
+        origin.map_or_else(|| self.brief(Shard::default()), |reading| reading.brief.clone())
+    }
+
+    pub async fn examine(&self, hearings: Vec<Hearing<'_>>) -> Examination {
+        let mut examination = Examination::default();
+        let results = join_all(hearings.iter().map(|hearing| self.hear(hearing))).await;
+        for (hearing, result) in hearings.iter().zip(results) {
+            let mut votes = result.unwrap_or_else(|failure| {
+                examination.failures.push((hearing.seat.name.clone(), failure));
+                Vec::new()
+            });
+            for finding in &hearing.findings {
+                let cast =
+                    votes.iter().position(|vote| vote.id.parse().ok() == Some(finding.id)).map(|at| votes.remove(at));
+                examination.ballots.push(self.ballot(hearing, finding, cast).await);
+            }
+        }
+        examination
+    }
+
+    async fn hear(&self, hearing: &Hearing<'_>) -> Result<Vec<CastVote>, Failure> {
+        let task = templates::render(
+            "prompts/votes.md",
+            json!({ "findings": hearing.findings, "neighbours": hearing.neighbours }),
+        );
+        let vote = async |brief: &Brief| {
+            self.bench.converse(hearing.seat, &brief.opening, task.clone()).await.submission::<Votes>().await
+        };
+        let votes = match vote(&hearing.brief).await {
+            // Without the diff the seat still has the quotes, and its tools.
+            Err(Failure::Model(ModelError::TooLong)) => vote(&self.brief(Shard::default())).await,
+            result => result,
+        };
+        Ok(votes?.votes)
+    }
+
+    async fn ballot(&self, hearing: &Hearing<'_>, finding: &Finding, cast: Option<CastVote>) -> Ballot {
+        let seat = hearing.seat.name.clone();
+        let Some(cast) = cast else {
+            let vote = Vote { seat, vote: Stance::Unsure, reason: "It gave no vote.".into(), evidence: None };
+            return Ballot { finding: finding.id, vote, same_as: None };
+        };
+        let quoted = cast.evidence.map(|evidence| Evidence {
+            quote: self.bench.subject.redactor.redact(&evidence.quote).into_owned(),
+            ..evidence
+        });
+        let evidence = self.bench.subject.run(|subject| subject.verify(quoted?)).await;
+        let evidence = evidence.map(|evidence| Evidence { quote: self.bench.tidy(&evidence.quote, 600), ..evidence });
+        let was_listed = |id: &_| hearing.findings.iter().chain(&hearing.neighbours).any(|listed| listed.id == *id);
+        Ballot {
+            finding: finding.id,
+            vote: Vote { seat, vote: cast.vote, reason: self.bench.tidy(&cast.reason, 600), evidence },
+            same_as: cast.same_as.and_then(|id| id.parse().ok()).filter(was_listed),
+        }
+    }
+}
+
+/// The findings beside those of `hearing` that no seat gets to see together with them.
+fn unpaired_neighbours<'a>(hearing: &Hearing<'a>, all: &[Hearing<'a>]) -> Vec<&'a Finding> {
+    let holds = |hearing: &Hearing, finding: &Finding| hearing.findings.iter().any(|it| it.id == finding.id);
+    let is_unpaired_neighbour = |other: &&Finding| {
+        let mut beside = hearing
+            .findings
+            .iter()
+            .filter(|own| own.distance(other) == Some(0) || (own.line.is_none() && are_near(own, other)));
+        beside.any(|own| !all.iter().any(|hearing| holds(hearing, own) && holds(hearing, other)))
+    };
+    let examined = all.iter().flat_map(|hearing| hearing.findings.iter().copied()).unique_by(|finding| finding.id);
+    examined
+        .filter(|other| !holds(hearing, other))
+        .filter(is_unpaired_neighbour)
+        .take(MAX_FINDINGS_IN_A_HEARING)
+        .collect()
+}

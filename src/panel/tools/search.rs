@@ -1,0 +1,73 @@
+//! `grep` and `find_symbol`.
+
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+use regex::bytes::RegexBuilder;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Tool;
+use crate::context::Subject;
+use crate::globs::Globs;
+use crate::text;
+
+const MAX_MATCHES: usize = 100;
+const MAX_MATCHES_IN_A_FILE: usize = 20;
+const MAX_PATTERN_MEMORY: usize = 4 << 20;
+
+/// Searches the lines of every file as it is after the change.
+#[derive(Deserialize, JsonSchema)]
+pub struct Grep {
+    /// A regular expression, without look-around or back-references.
+    pattern: String,
+    /// Limits the search to paths such as `*.py` or `src/api/**`.
+    glob: Option<String>,
+}
+
+impl Tool for Grep {
+    const NAME: &'static str = "grep";
+
+    fn run(self, subject: &Subject) -> Result<String> {
+        let paths = Globs::new(self.glob.filter(|glob| !glob.trim().is_empty()))?;
+        grep(subject, &self.pattern, &paths)
+    }
+}
+
+/// Finds where a function, type or variable is defined, and where it is used.
+#[derive(Deserialize, JsonSchema)]
+pub struct FindSymbol {
+    /// The bare name, without its module or class.
+    name: String,
+}
+
+impl Tool for FindSymbol {
+    const NAME: &'static str = "find_symbol";
+
+    fn run(self, subject: &Subject) -> Result<String> {
+        let name = self.name.rsplit(['.', ':']).next().unwrap_or_default().trim();
+        grep(subject, &format!(r"(?-u:\b){}(?-u:\b)", regex::escape(name)), &Globs::default())
+    }
+}
+
+fn grep(subject: &Subject, pattern: &str, paths: &Globs) -> Result<String> {
+    let pattern = RegexBuilder::new(pattern).multi_line(true).crlf(true).size_limit(MAX_PATTERN_MEMORY).build()?;
+    let mut matches = Vec::new();
+    let search_file = |path: &str, bytes: &[u8]| {
+        // Lines are matched after redaction, or a pattern could spell a credential out, letter by letter.
+        let text = pattern.is_match(bytes).then(|| subject.readable(bytes)).flatten().unwrap_or_default();
+        let mut lines = (1..).zip(text.lines()).filter(|(_, line)| pattern.is_match(line.as_bytes()));
+        let shown = lines.by_ref().take(MAX_MATCHES_IN_A_FILE);
+        matches.extend(shown.map(|(number, line)| format!("{path}:{number}: {}", text::clip(line.trim(), 240))));
+        if let more @ 1.. = lines.count() {
+            matches.push(format!("{path}: and {more} more"));
+        }
+        if matches.len() < MAX_MATCHES { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    subject.head.scan(|path| paths.is_empty() || paths.matches(path), search_file)?;
+    Ok(match matches.len() {
+        0 => "No match.".into(),
+        MAX_MATCHES.. => matches.join("\n") + "\n(The search stopped here. Narrow it to see the rest.)",
+        _ => matches.join("\n"),
+    })
+}
