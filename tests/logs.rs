@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use curiam::logs::{
-    BYTES_PER_TOKEN, Extraction, Extractor, Failure, NotALog, Outage, Severity, Tree, digest, merge,
-};
+use curiam::logs::{BYTES_PER_TOKEN, Extraction, Extractor, Failure, NotALog, Outage, Severity, Tree, digest, merge};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::Deserialize;
@@ -38,10 +36,7 @@ fn fixture(name: &str) -> String {
 
 fn cases() -> Vec<Case> {
     let table = fixture("cases.jsonl");
-    table
-        .lines()
-        .map(|row| serde_json::from_str(row).unwrap())
-        .collect()
+    table.lines().map(|row| serde_json::from_str(row).unwrap()).collect()
 }
 
 fn failing_cases() -> impl Iterator<Item = Case> {
@@ -63,17 +58,12 @@ fn failures(log: &str) -> Vec<Failure> {
 }
 
 fn messages(log: &str) -> Vec<String> {
-    failures(log)
-        .into_iter()
-        .map(|failure| failure.message)
-        .collect()
+    failures(log).into_iter().map(|failure| failure.message).collect()
 }
 
 fn step(script: &str, output: &str) -> String {
     let title = script.lines().next().unwrap();
-    format!(
-        "##[group]Run {title}\n{script}\nshell: /usr/bin/bash -e {{0}}\n##[endgroup]\n{output}\n"
-    )
+    format!("##[group]Run {title}\n{script}\nshell: /usr/bin/bash -e {{0}}\n##[endgroup]\n{output}\n")
 }
 
 fn failed_step(script: &str, output: &str) -> String {
@@ -81,20 +71,12 @@ fn failed_step(script: &str, output: &str) -> String {
 }
 
 fn job(steps: &[String]) -> String {
-    let log = format!(
-        "Complete job name: test\n{}Cleaning up orphan processes\n",
-        steps.concat()
-    );
-    format!(
-        "\u{feff}{}",
-        prefixed("2027-01-02T10:00:00.1234567Z ", &log)
-    )
+    let log = format!("Complete job name: test\n{}Cleaning up orphan processes\n", steps.concat());
+    format!("\u{feff}{}", prefixed("2027-01-02T10:00:00.1234567Z ", &log))
 }
 
 fn prefixed(prefix: &str, log: &str) -> String {
-    log.lines()
-        .map(|line| format!("{prefix}{line}\n"))
-        .collect()
+    log.lines().map(|line| format!("{prefix}{line}\n")).collect()
 }
 
 #[test]
@@ -116,10 +98,7 @@ fn only_the_failed_step_counts() {
     for case in failing_cases() {
         let log = job(&[
             step("make || true", &fixture("gcc.log")),
-            failed_step(
-                "./check\necho 'error: a.c:1:1: error: echoed'",
-                &fixture(&case.log),
-            ),
+            failed_step("./check\necho 'error: a.c:1:1: error: echoed'", &fixture(&case.log)),
             step("./report", &fixture("jest-assert.log")),
         ]);
         case.assert_found_in(&log.replace('\n', "\r\n"));
@@ -164,16 +143,10 @@ fn escapes_may_be_spelled_out() {
 fn the_digest_shows_the_first_failure() {
     for case in failing_cases() {
         let noise = "Downloading a package from the index\n".repeat(300);
-        let extraction = extract(&job(&[failed_step(
-            "./check",
-            &(noise + &fixture(&case.log)),
-        )]));
+        let extraction = extract(&job(&[failed_step("./check", &(noise + &fixture(&case.log)))]));
         let digest = extraction.digest(1000);
         let excerpt = extraction.failures(None).remove(0).excerpt;
-        assert!(
-            digest.starts_with("Job: test\nStep: Run ./check\n"),
-            "{digest}"
-        );
+        assert!(digest.starts_with("Job: test\nStep: Run ./check\n"), "{digest}");
         for line in excerpt.lines().take(3).chain(["exit code 1."]) {
             assert!(digest.contains(line.trim()), "{}: {line}", case.log);
         }
@@ -182,16 +155,8 @@ fn the_digest_shows_the_first_failure() {
 
 #[test]
 fn a_linter_lists_warnings_last_and_a_compiler_not_at_all() {
-    let severities = |name| -> Vec<_> {
-        failures(&fixture(name))
-            .iter()
-            .map(|f| f.severity)
-            .collect()
-    };
-    assert_eq!(
-        severities("eslint.log"),
-        [Severity::Error, Severity::Warning]
-    );
+    let severities = |name| -> Vec<_> { failures(&fixture(name)).iter().map(|f| f.severity).collect() };
+    assert_eq!(severities("eslint.log"), [Severity::Error, Severity::Warning]);
     for compiler in ["gcc.log", "cargo-build.log", "dotnet-build.log"] {
         assert_eq!(severities(compiler), [Severity::Error], "{compiler}");
     }
@@ -201,27 +166,18 @@ fn a_linter_lists_warnings_last_and_a_compiler_not_at_all() {
 fn a_problem_matcher_does_not_fail_a_step() {
     let output = prefixed("##[error]", &fixture("tsc.log"));
     assert_eq!(failures(&job(&[step("tsc || true", &output)])), []);
-    assert_eq!(
-        failures(&job(&[failed_step("tsc", &output)]))[0].line,
-        Some(2)
-    );
+    assert_eq!(failures(&job(&[failed_step("tsc", &output)]))[0].line, Some(2));
 }
 
 #[test]
 fn a_step_that_passes_when_retried_is_no_failure() {
     let first = failed_step("pytest", &fixture("pytest-assert.log"));
-    assert_eq!(
-        failures(&job(&[first, step("pytest", &fixture("pass-pytest.log"))])),
-        []
-    );
+    assert_eq!(failures(&job(&[first, step("pytest", &fixture("pass-pytest.log"))])), []);
 }
 
 #[test]
 fn a_group_that_a_script_prints_is_not_a_step() {
-    let output = format!(
-        "##[group]Run the tests\n{}##[endgroup]",
-        fixture("go-test.log")
-    );
+    let output = format!("##[group]Run the tests\n{}##[endgroup]", fixture("go-test.log"));
     let failure = failures(&job(&[failed_step("./ci.sh", &output)])).remove(0);
     assert_eq!(failure.step.as_deref(), Some("Run ./ci.sh"));
     assert_eq!(failure.test.as_deref(), Some("TestFirst/one_item"));
@@ -229,14 +185,10 @@ fn a_group_that_a_script_prints_is_not_a_step() {
 
 #[test]
 fn an_unknown_tool_gets_its_likeliest_line() {
-    let output =
-        "starting\nerror: bad key in conf/app.ini:7\nerror: giving up\nmake: *** [all] Error 1";
+    let output = "starting\nerror: bad key in conf/app.ini:7\nerror: giving up\nmake: *** [all] Error 1";
     let failure = failures(&job(&[failed_step("make", output)])).remove(0);
     assert_eq!(failure.message, "error: bad key in conf/app.ini:7");
-    assert_eq!(
-        (failure.path.as_deref(), failure.line),
-        (Some("conf/app.ini"), Some(7))
-    );
+    assert_eq!((failure.path.as_deref(), failure.line), (Some("conf/app.ini"), Some(7)));
 }
 
 #[test]
@@ -248,14 +200,8 @@ fn a_silent_script_is_its_own_evidence() {
 
 #[test]
 fn a_log_cut_short_shows_only_what_had_failed() {
-    assert_eq!(
-        messages(&step("git describe", "fatal: No names found")),
-        [""; 0]
-    );
-    assert_eq!(
-        messages(&step("go test", &fixture("go-test.log"))),
-        ["got 1, want 2"]
-    );
+    assert_eq!(messages(&step("git describe", "fatal: No names found")), [""; 0]);
+    assert_eq!(messages(&step("go test", &fixture("go-test.log"))), ["got 1, want 2"]);
 }
 
 #[test]
@@ -272,28 +218,13 @@ fn paths_resolve_to_the_tree_or_to_nothing() {
     ]);
     let table = [
         (r"D:\a\app\app\src\x.cs", Some("src/x.cs")),
-        (
-            "/home/runner/work/app/app/checkout/src/x.cs",
-            Some("src/x.cs"),
-        ),
-        (
-            "/home/runner/work/app/app/My App/main.c",
-            Some("My App/main.c"),
-        ),
-        (
-            "/home/runner/work/app/app/build/../src/x.cs",
-            Some("src/x.cs"),
-        ),
+        ("/home/runner/work/app/app/checkout/src/x.cs", Some("src/x.cs")),
+        ("/home/runner/work/app/app/My App/main.c", Some("My App/main.c")),
+        ("/home/runner/work/app/app/build/../src/x.cs", Some("src/x.cs")),
         ("../src/x.cs", Some("src/x.cs")),
-        (
-            "src/app/(shop)/[id]/page.tsx",
-            Some("web/src/app/(shop)/[id]/page.tsx"),
-        ),
+        ("src/app/(shop)/[id]/page.tsx", Some("web/src/app/(shop)/[id]/page.tsx")),
         ("/app/shop/cart.py", Some("src/shop/cart.py")),
-        (
-            ".tox/py/lib/python3.12/site-packages/shop/cart.py",
-            Some("src/shop/cart.py"),
-        ),
+        (".tox/py/lib/python3.12/site-packages/shop/cart.py", Some("src/shop/cart.py")),
         ("src/index.ts", None),
         ("src/missing.ts", None),
         ("vendor/lib/a.go", None),
@@ -302,16 +233,11 @@ fn paths_resolve_to_the_tree_or_to_nothing() {
         ("/home/runner/work/app/app/build/setup.py", None),
     ];
     for (printed, expected) in table {
-        let failure = extract(&format!("{printed}:3:1: error: bad"))
-            .failures(Some(&tree))
-            .remove(0);
+        let failure = extract(&format!("{printed}:3:1: error: bad")).failures(Some(&tree)).remove(0);
         assert_eq!(failure.path.as_deref(), expected, "{printed}");
         assert_eq!(failure.line, expected.map(|_| 3), "{printed}");
     }
-    let log = job(&[failed_step(
-        "cd web\ntsc",
-        "src/index.ts(3,1): error TS1005: bad",
-    )]);
+    let log = job(&[failed_step("cd web\ntsc", "src/index.ts(3,1): error TS1005: bad")]);
     let path = extract(&log).failures(Some(&tree)).remove(0).path;
     assert_eq!(path.as_deref(), Some("web/src/index.ts"));
 }
@@ -320,26 +246,17 @@ fn paths_resolve_to_the_tree_or_to_nothing() {
 fn a_jvm_frame_needs_its_package() {
     let path = |files: &[&str]| {
         let tree = Tree::from_iter(files.iter().copied());
-        extract(&fixture("junit4.log"))
-            .failures(Some(&tree))
-            .remove(0)
-            .path
+        extract(&fixture("junit4.log")).failures(Some(&tree)).remove(0).path
     };
     let own = "test/com/shop/CartTest.java";
-    assert_eq!(
-        path(&["src/util/Assert.java", "test/com/bank/CartTest.java", own]).as_deref(),
-        Some(own)
-    );
+    assert_eq!(path(&["src/util/Assert.java", "test/com/bank/CartTest.java", own]).as_deref(), Some(own));
     assert_eq!(path(&["test/com/bank/CartTest.java"]), None);
 }
 
 #[test]
 fn without_a_tree_paths_are_as_printed_and_never_a_dependency() {
     let table = [
-        (
-            "unittest-helper.log",
-            "/home/runner/work/app/app/shop/cart.py",
-        ),
+        ("unittest-helper.log", "/home/runner/work/app/app/shop/cart.py"),
         ("flake8.log", "./a.py"),
         ("ant-helper.log", "Cart.java"),
     ];
@@ -351,56 +268,30 @@ fn without_a_tree_paths_are_as_printed_and_never_a_dependency() {
 #[test]
 fn outages_are_recognised_with_their_evidence() {
     let table = [
-        (
-            "cp: error writing 'a': No space left on device",
-            Outage::Disk,
-        ),
-        (
-            "c++: fatal error: Killed signal terminated program cc1plus",
-            Outage::Memory,
-        ),
-        (
-            "curl: (6) Could not resolve host: example.com",
-            Outage::Network,
-        ),
+        ("cp: error writing 'a': No space left on device", Outage::Disk),
+        ("c++: fatal error: Killed signal terminated program cc1plus", Outage::Memory),
+        ("curl: (6) Could not resolve host: example.com", Outage::Network),
         ("npm error code ETIMEDOUT", Outage::Network),
-        (
-            "gh: API rate limit exceeded for installation (HTTP 403)",
-            Outage::RateLimit,
-        ),
-        (
-            "##[error]The runner has received a shutdown signal.",
-            Outage::RunnerLost,
-        ),
+        ("gh: API rate limit exceeded for installation (HTTP 403)", Outage::RateLimit),
+        ("##[error]The runner has received a shutdown signal.", Outage::RunnerLost),
     ];
     for (line, kind) in table {
-        let found = failures(&job(&[failed_step("make", line)]))
-            .remove(0)
-            .infrastructure;
-        assert_eq!(
-            found.map(|found| (found.kind, found.evidence)),
-            Some((kind, line.into()))
-        );
+        let found = failures(&job(&[failed_step("make", line)])).remove(0).infrastructure;
+        assert_eq!(found.map(|found| (found.kind, found.evidence)), Some((kind, line.into())));
     }
 }
 
 #[test]
 fn an_outage_that_was_survived_or_staged_is_not_blamed() {
     let outputs = [
-        format!(
-            "curl: (6) Could not resolve host: example.com\n{}",
-            fixture("gcc.log")
-        ),
+        format!("curl: (6) Could not resolve host: example.com\n{}", fixture("gcc.log")),
         format!("Error: connect ETIMEDOUT\n{}", fixture("jest-assert.log")),
         "warning: connection timed out, retrying\nerror: no such target".into(),
         "curl: (7) Failed to connect to localhost port 8080".into(),
     ];
     for output in outputs {
         let found = failures(&job(&[failed_step("make", &output)]));
-        assert!(
-            found.iter().all(|failure| failure.infrastructure.is_none()),
-            "{output}"
-        );
+        assert!(found.iter().all(|failure| failure.infrastructure.is_none()), "{output}");
     }
 }
 
@@ -412,102 +303,56 @@ fn a_matrix_merges_into_one_failure_without_its_cancellations() {
     let jobs = [
         ("macos", extract(&job(&[step("make test", cancelled)]))),
         ("linux", extract(&job(&[failed_step("make test", &linux)]))),
-        (
-            "windows",
-            extract(&job(&[failed_step("make test", &windows)])),
-        ),
-        (
-            "lint",
-            extract(&job(&[failed_step("flake8", &fixture("flake8.log"))])),
-        ),
+        ("windows", extract(&job(&[failed_step("make test", &windows)]))),
+        ("lint", extract(&job(&[failed_step("flake8", &fixture("flake8.log"))]))),
     ];
     let merged = merge(jobs.iter().map(|(name, log)| (name, log.failures(None))));
-    let names: Vec<String> = merged
-        .iter()
-        .map(|failure| failure.jobs.join("+"))
-        .collect();
+    let names: Vec<String> = merged.iter().map(|failure| failure.jobs.join("+")).collect();
     assert_eq!(names, ["linux+windows", "lint", "lint", "lint"]);
     assert!(merge([("macos", jobs[0].1.failures(None))])[0].cancelled);
 
     let text = digest(jobs.iter().map(|(name, log)| (name, log)), 1000);
-    let headings: Vec<&str> = text
-        .lines()
-        .filter(|line| line.starts_with("Job: "))
-        .collect();
+    let headings: Vec<&str> = text.lines().filter(|line| line.starts_with("Job: ")).collect();
     assert_eq!(headings, ["Job: linux, windows", "Job: lint"]);
 }
 
 #[test]
 fn what_is_not_a_log_is_refused() {
-    let compressed: Vec<u8> = (0..9000u32)
-        .map(|n| (n.wrapping_mul(2_654_435_761) >> 13) as u8)
-        .collect();
+    let compressed: Vec<u8> = (0..9000u32).map(|n| (n.wrapping_mul(2_654_435_761) >> 13) as u8).collect();
     let table: [(&[u8], NotALog); 6] = [
         (b"", NotALog::Empty),
         (b"\xef\xbb\xbf \r\n\n", NotALog::Empty),
         (&compressed, NotALog::Binary),
-        (
-            b"\n<!DOCTYPE html><title>502 Bad Gateway</title>",
-            NotALog::ErrorPage,
-        ),
-        (
-            b"\xef\xbb\xbf<?xml version=\"1.0\"?><Error>BlobNotFound</Error>",
-            NotALog::ErrorPage,
-        ),
-        (
-            br#"{"message":"Gone","documentation_url":"x"}"#,
-            NotALog::ErrorPage,
-        ),
+        (b"\n<!DOCTYPE html><title>502 Bad Gateway</title>", NotALog::ErrorPage),
+        (b"\xef\xbb\xbf<?xml version=\"1.0\"?><Error>BlobNotFound</Error>", NotALog::ErrorPage),
+        (br#"{"message":"Gone","documentation_url":"x"}"#, NotALog::ErrorPage),
     ];
     for (input, reason) in table {
         assert_eq!(feed([input]), Err(reason));
     }
-    assert_eq!(
-        messages("a.c:1:1: error: one\0 stray NUL"),
-        ["error: one stray NUL"]
-    );
+    assert_eq!(messages("a.c:1:1: error: one\0 stray NUL"), ["error: one stray NUL"]);
 }
 
 #[test]
 fn a_report_is_whole_wherever_it_stands_in_a_long_step() {
-    let case = cases()
-        .into_iter()
-        .find(|case| case.log == "pytest-helper.log")
-        .unwrap();
+    let case = cases().into_iter().find(|case| case.log == "pytest-helper.log").unwrap();
     // Around the lines at which the extractor reads and drops what it has gathered.
     for before in [39_990, 47_985, 47_995, 63_990] {
-        case.assert_found_in(
-            &[
-                ".\n".repeat(before),
-                fixture(&case.log),
-                ".\n".repeat(70_000),
-            ]
-            .concat(),
-        );
+        case.assert_found_in(&[".\n".repeat(before), fixture(&case.log), ".\n".repeat(70_000)].concat());
     }
 }
 
 #[test]
 fn floods_give_a_bounded_result() {
-    let errors: String = (1..=30_000)
-        .map(|line| format!("a.c:{line}:1: error: bad\n"))
-        .collect();
+    let errors: String = (1..=30_000).map(|line| format!("a.c:{line}:1: error: bad\n")).collect();
     let extraction = extract(&errors);
     assert!(extraction.is_capped());
     assert_eq!(extraction.failures(None).len(), 2000);
 
     let warnings = errors.replace("c:", "rb:").replace("error", "W");
-    assert_eq!(
-        failures(&(warnings + "b.rb:1:1: E: bad"))[0]
-            .path
-            .as_deref(),
-        Some("b.rb")
-    );
+    assert_eq!(failures(&(warnings + "b.rb:1:1: E: bad"))[0].path.as_deref(), Some("b.rb"));
 
-    let long_line = format!(
-        "a.c:1:1: error: {}\nb.c:2:1: error: next",
-        "é".repeat(1 << 20)
-    );
+    let long_line = format!("a.c:1:1: error: {}\nb.c:2:1: error: next", "é".repeat(1 << 20));
     let found = failures(&long_line);
     assert_eq!(found.len(), 2);
     assert!(found[0].message.len() + found[0].excerpt.len() < 1000);
@@ -517,19 +362,10 @@ fn floods_give_a_bounded_result() {
 fn scrambled_log() -> impl Strategy<Value = Vec<u8>> {
     let mut logs: Vec<String> = cases().iter().map(|case| fixture(&case.log)).collect();
     logs.push(job(&[failed_step("make", "a\r\r\nb\rc"), step("make", "")]));
-    let piece = (
-        prop::sample::select(logs),
-        0..1500usize,
-        0..1500usize,
-        prop::collection::vec(any::<u8>(), 0..4),
-    );
+    let piece = (prop::sample::select(logs), 0..1500usize, 0..1500usize, prop::collection::vec(any::<u8>(), 0..4));
     prop::collection::vec(piece, 1..8).prop_map(|pieces| {
         let cut = |(log, start, length, noise): (String, usize, usize, Vec<u8>)| {
-            log.into_bytes()
-                .into_iter()
-                .skip(start)
-                .take(length)
-                .chain(noise)
+            log.into_bytes().into_iter().skip(start).take(length).chain(noise)
         };
         pieces.into_iter().flat_map(cut).collect()
     })

@@ -46,10 +46,7 @@ impl Clues {
         );
         let next = |line: &Line| window.find(suspicious, line.number() + 1);
         let lines = std::iter::successors(window.find(suspicious, range.start), next);
-        for line in lines
-            .take_while(|line| line.number() < range.end)
-            .take(limit)
-        {
+        for line in lines.take_while(|line| line.number() < range.end).take(limit) {
             if let Some(strength) = rate(line) {
                 self.add(strength, line);
             }
@@ -57,14 +54,8 @@ impl Clues {
     }
 
     pub fn add(&mut self, strength: Strength, line: Line) {
-        let clue = self
-            .by_shape
-            .entry(shape(line.text()))
-            .or_insert_with(|| Clue {
-                strength,
-                quote: line.into(),
-                latest: 0,
-            });
+        let clue =
+            self.by_shape.entry(shape(line.text())).or_insert_with(|| Clue { strength, quote: line.into(), latest: 0 });
         clue.latest = clue.latest.max(line.number());
         if self.by_shape.len() > 32 * KEPT_AT_EACH_END {
             self.drop_the_middle();
@@ -99,8 +90,7 @@ pub fn rate(line: Line) -> Option<Strength> {
         | \b0\ (?:failed|failures|errors|Error) | \[Help\ 1\] | ^(?:Re-run\ Maven|To\ see\ the\ full|For\ more\ info)
         | complete\ log\ of\ this\ run"
     );
-    if is_stack_line(text) || line.severity() == Some(Severity::Warning) || harmless.is_match(text)
-    {
+    if is_stack_line(text) || line.severity() == Some(Severity::Warning) || harmless.is_match(text) {
         return None;
     }
     let exit = regex!(

@@ -41,28 +41,15 @@ pub enum Outcome {
 }
 
 pub fn conclude(evidence: Evidence, window: &Window, outcome: Outcome) -> Option<FailedStep> {
-    let Evidence {
-        mut findings,
-        clues,
-        last_pass,
-        capped,
-    } = evidence;
+    let Evidence { mut findings, clues, last_pass, capped } = evidence;
     let known_to_fail = outcome == Outcome::Failed;
     let since_pass = last_pass.map_or(0, |line| line + 1);
-    let tail: Vec<Line> = window
-        .backwards()
-        .filter(|line| has_words(line.text()))
-        .take(TAIL_LINES)
-        .collect();
+    let tail: Vec<Line> = window.backwards().filter(|line| has_words(line.text())).take(TAIL_LINES).collect();
     let ending = tail.iter().take(NEAR_THE_END).copied();
-    let ending: Vec<Line> = ending
-        .take_while(|line| line.number() >= since_pass)
-        .collect();
+    let ending: Vec<Line> = ending.take_while(|line| line.number() >= since_pass).collect();
 
-    let shows_failure = |clue: &Clue| {
-        clue.strength == Strength::Tally
-            || clue.strength > Strength::Hint && clue.latest >= since_pass
-    };
+    let shows_failure =
+        |clue: &Clue| clue.strength == Strength::Tally || clue.strength > Strength::Hint && clue.latest >= since_pass;
     let passed = !known_to_fail && last_pass.is_some() && !clues.iter().any(shows_failure);
     // A step that was stopped might have gone on to pass.
     let was_stopped = outcome == Outcome::CutShort || ending.iter().any(is_cancellation);
@@ -76,10 +63,7 @@ pub fn conclude(evidence: Evidence, window: &Window, outcome: Outcome) -> Option
 
     let ending_start = ending.last().map_or(usize::MAX, |line| line.number());
     let explains = |finding: &Finding| match finding.kind {
-        Kind::Trace | Kind::Remark => finding
-            .quotes
-            .iter()
-            .any(|quote| quote.number >= ending_start),
+        Kind::Trace | Kind::Remark => finding.quotes.iter().any(|quote| quote.number >= ending_start),
         kind => kind < Kind::Guess,
     };
     let needs_a_guess = match outcome {
@@ -115,10 +99,7 @@ fn drop_the_incidental(findings: &mut Vec<Finding>) {
     let mut traces = 0;
     findings.sort_by_key(|finding| Reverse(finding.start));
     findings.retain(|finding| match finding.kind {
-        Kind::Mention => !finding
-            .test
-            .as_ref()
-            .is_some_and(|test| reported.contains(test)),
+        Kind::Mention => !finding.test.as_ref().is_some_and(|test| reported.contains(test)),
         Kind::Trace => {
             traces += 1;
             !has_report && !has_error && traces <= REPORTED_TRACES

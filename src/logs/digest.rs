@@ -21,10 +21,7 @@ const MIN_STEP_BYTES: usize = 600;
 /// The evidence of several named jobs, never longer than `max_tokens` × [`BYTES_PER_TOKEN`] bytes.
 /// Jobs that failed in the same way share one section, and cancelled jobs are left out if
 /// another failed.
-pub fn digest<'a, N: AsRef<str>>(
-    jobs: impl IntoIterator<Item = (N, &'a Extraction)>,
-    max_tokens: usize,
-) -> String {
+pub fn digest<'a, N: AsRef<str>>(jobs: impl IntoIterator<Item = (N, &'a Extraction)>, max_tokens: usize) -> String {
     let mut sections: Vec<(Vec<String>, &FailedStep)> = Vec::new();
     let mut positions = HashMap::new();
     for (name, extraction) in jobs {
@@ -50,11 +47,7 @@ pub fn digest<'a, N: AsRef<str>>(
     let mut texts = VecDeque::new();
     let mut left = budget;
     for (earlier, (names, step)) in sections.iter().enumerate().rev() {
-        let share = if earlier == 0 {
-            left
-        } else {
-            left / (earlier + 2)
-        };
+        let share = if earlier == 0 { left } else { left / (earlier + 2) };
         let text = section(names, step, share);
         left -= text.len();
         texts.push_front(text);
@@ -64,9 +57,7 @@ pub fn digest<'a, N: AsRef<str>>(
 
 fn signature(step: &FailedStep) -> Vec<(Option<&str>, u64)> {
     let findings = step.findings.iter();
-    findings
-        .map(|finding| (finding.test.as_deref(), shape(&finding.message)))
-        .collect()
+    findings.map(|finding| (finding.test.as_deref(), shape(&finding.message))).collect()
 }
 
 fn section(jobs: &[String], step: &FailedStep, budget: usize) -> String {
@@ -81,14 +72,9 @@ fn section(jobs: &[String], step: &FailedStep, budget: usize) -> String {
     }
     // A script of one line is in the title already.
     let script = step.header.iter().skip(1);
-    let script: Vec<&String> = script
-        .take_while(|line| !starts_with_any(line, &["shell: ", "env:"]))
-        .collect();
+    let script: Vec<&String> = script.take_while(|line| !starts_with_any(line, &["shell: ", "env:"])).collect();
     let script = if script.len() > 1 { &script[..] } else { &[] };
-    let script = script
-        .iter()
-        .enumerate()
-        .map(|(n, line)| (Position::Script(n), line.as_str()));
+    let script = script.iter().enumerate().map(|(n, line)| (Position::Script(n), line.as_str()));
 
     let mut queues = output_queues(step);
     queues.push(Queue::new(1, script));
@@ -131,38 +117,24 @@ struct Queue<'a> {
 
 impl<'a> Queue<'a> {
     fn new(weight: usize, lines: impl Iterator<Item = (Position, &'a str)>) -> Self {
-        Self {
-            weight,
-            spent: 0,
-            lines: lines.collect(),
-        }
+        Self { weight, spent: 0, lines: lines.collect() }
     }
 
     fn of(weight: usize, quotes: impl Iterator<Item = &'a Quote>) -> Self {
-        Self::new(
-            weight,
-            quotes.map(|quote| (Position::Output(quote.number), quote.text.as_str())),
-        )
+        Self::new(weight, quotes.map(|quote| (Position::Output(quote.number), quote.text.as_str())))
     }
 }
 
 fn output_queues(step: &FailedStep) -> Vec<Queue<'_>> {
     let findings = most_varied_first(&step.findings);
-    let headlines = findings
-        .iter()
-        .flat_map(|finding| finding.quotes.iter().take(2));
+    let headlines = findings.iter().flat_map(|finding| finding.quotes.iter().take(2));
     let details = findings.iter().flat_map(|finding| &finding.quotes);
     let clues = |strength| {
-        let of_strength = step
-            .clues
-            .iter()
-            .filter(move |clue| clue.strength == strength);
+        let of_strength = step.clues.iter().filter(move |clue| clue.strength == strength);
         least_repetitive_first(from_both_ends(of_strength.map(|clue| &clue.quote)))
     };
     // Where a tool's report was understood, loose lines are mostly noise.
-    let is_understood = findings
-        .first()
-        .is_some_and(|finding| finding.kind <= Kind::Error);
+    let is_understood = findings.first().is_some_and(|finding| finding.kind <= Kind::Error);
     let loose = if is_understood { 1 } else { 3 };
     vec![
         Queue::of(4, headlines),
@@ -180,11 +152,7 @@ fn from_both_ends<T>(mut items: impl DoubleEndedIterator<Item = T>) -> impl Iter
     let mut from_back = false;
     std::iter::from_fn(move || {
         from_back = !from_back;
-        if from_back {
-            items.next_back()
-        } else {
-            items.next()
-        }
+        if from_back { items.next_back() } else { items.next() }
     })
 }
 
@@ -196,18 +164,9 @@ fn most_varied_first(findings: &[Finding]) -> Vec<&Finding> {
     let mut rated: Vec<(usize, &Finding)> = Vec::new();
     for finding in findings {
         let file = finding.places.first().map_or("", |place| &place.path);
-        let heading = finding
-            .quotes
-            .first()
-            .and_then(|quote| quote.text.split_whitespace().next());
-        let style = format!(
-            "{} {}",
-            finding.tool,
-            heading.filter(|_| finding.test.is_some()).unwrap_or("")
-        );
-        let repeats = times_seen(&style).min(2)
-            + times_seen(&finding.message).min(8)
-            + times_seen(file).min(8);
+        let heading = finding.quotes.first().and_then(|quote| quote.text.split_whitespace().next());
+        let style = format!("{} {}", finding.tool, heading.filter(|_| finding.test.is_some()).unwrap_or(""));
+        let repeats = times_seen(&style).min(2) + times_seen(&finding.message).min(8) + times_seen(file).min(8);
         rated.push((repeats, finding));
     }
     rated.sort_by_key(|(repeats, finding)| (finding.kind == Kind::Warning, *repeats));
@@ -216,9 +175,7 @@ fn most_varied_first(findings: &[Finding]) -> Vec<&Finding> {
 
 /// Lines that start as many before them did, such as progress reports, or that say the same about
 /// another file, go to the back.
-fn least_repetitive_first<'a>(
-    quotes: impl Iterator<Item = &'a Quote>,
-) -> impl Iterator<Item = &'a Quote> {
+fn least_repetitive_first<'a>(quotes: impl Iterator<Item = &'a Quote>) -> impl Iterator<Item = &'a Quote> {
     let (mut starts, mut gists) = (Tally::default(), Tally::default());
     let (varied, repetitive): (Vec<&Quote>, Vec<&Quote>) = quotes.partition(|quote| {
         let text = quote.text.trim_start();
@@ -234,11 +191,7 @@ struct Tally(HashMap<u64, usize>);
 impl Tally {
     /// How often `key` was counted before.
     fn count(&mut self, key: u64) -> usize {
-        *self
-            .0
-            .entry(key)
-            .and_modify(|times| *times += 1)
-            .or_default()
+        *self.0.entry(key).and_modify(|times| *times += 1).or_default()
     }
 }
 
@@ -254,14 +207,8 @@ fn fill(mut queues: Vec<Queue<'_>>, mut left: usize) -> BTreeMap<Position, &str>
             continue;
         };
         // A line next to a chosen one opens no new gap.
-        let before = chosen
-            .range(..position)
-            .next_back()
-            .is_some_and(|(p, _)| position.follows(*p));
-        let after = chosen
-            .range(position..)
-            .next()
-            .is_some_and(|(p, _): (&Position, _)| p.follows(position));
+        let before = chosen.range(..position).next_back().is_some_and(|(p, _)| position.follows(*p));
+        let after = chosen.range(position..).next().is_some_and(|(p, _): (&Position, _)| p.follows(position));
         let cost = text.len() + 1 + if before || after { 0 } else { GAP.len() };
         if cost <= left && !chosen.contains_key(&position) && texts.insert(text.trim()) {
             chosen.insert(position, text);

@@ -10,10 +10,7 @@ use super::window::Line;
 
 /// An outage among the step's last lines that no finding has quoted. `ending` runs backwards.
 pub fn outage(ending: &[Line], findings: &[Finding], known_to_fail: bool) -> Option<Finding> {
-    if findings
-        .iter()
-        .any(|finding| finding.infrastructure.is_some())
-    {
+    if findings.iter().any(|finding| finding.infrastructure.is_some()) {
         return None;
     }
     let code_failed = findings.iter().any(|finding| finding.kind <= Kind::Mention);
@@ -22,20 +19,14 @@ pub fn outage(ending: &[Line], findings: &[Finding], known_to_fail: bool) -> Opt
         quotes.any(|quote| quote.number == line.number())
     };
     // Without the runner's word, only the very end shows that the tool did not recover.
-    let reach = if known_to_fail {
-        ending.len()
-    } else {
-        ending.len().min(12)
-    };
+    let reach = if known_to_fail { ending.len() } else { ending.len().min(12) };
     ending[..reach].iter().rev().find_map(|line| {
         let found = Infrastructure::recognize(line.raw())?;
         // Failing tests print network errors of their own making.
-        let is_fatal = matches!(found.kind, Outage::Disk | Outage::RunnerLost) && !is_quoted(line)
-            || line.is_exit_marker();
-        (!code_failed || is_fatal).then(|| Finding {
-            infrastructure: Some(found),
-            ..around(Kind::Outage, *line, Vec::new())
-        })
+        let is_fatal =
+            matches!(found.kind, Outage::Disk | Outage::RunnerLost) && !is_quoted(line) || line.is_exit_marker();
+        (!code_failed || is_fatal)
+            .then(|| Finding { infrastructure: Some(found), ..around(Kind::Outage, *line, Vec::new()) })
     })
 }
 
@@ -47,8 +38,7 @@ pub fn is_cancellation(line: &Line) -> bool {
 pub fn guess(ending: &[Line], known_to_fail: bool, findings: &[Finding]) -> Option<Finding> {
     let last = *ending.first()?;
     let timed_out = ending.iter().find(|line| {
-        line.raw().starts_with("##[error]")
-            && regex!("has timed out|has exceeded the max").is_match(line.raw())
+        line.raw().starts_with("##[error]") && regex!("has timed out|has exceeded the max").is_match(line.raw())
     });
     if let Some(line) = timed_out {
         return Some(around(Kind::Guess, *line, Vec::new()));
@@ -62,13 +52,11 @@ pub fn guess(ending: &[Line], known_to_fail: bool, findings: &[Finding]) -> Opti
         lines.filter(move |line| clues::rate(*line) == Some(strength) && !line.is_exit_marker())
     };
     // Of a run of error lines, the first gives the cause and the rest elaborate.
-    let error = rated(Strength::Error).reduce(|later, earlier| {
-        if later.number() - earlier.number() <= 4 {
-            earlier
-        } else {
-            later
-        }
-    });
+    let error = rated(Strength::Error).reduce(
+        |later, earlier| {
+            if later.number() - earlier.number() <= 4 { earlier } else { later }
+        },
+    );
     if !known_to_fail {
         let line = error.or_else(|| rated(Strength::Exit).next())?;
         return Some(around(Kind::Guess, line, Vec::new()));
@@ -78,20 +66,15 @@ pub fn guess(ending: &[Line], known_to_fail: bool, findings: &[Finding]) -> Opti
         return None;
     }
     let is_output = |line: &&Line| {
-        clues::rate(**line) != Some(Strength::Exit)
-            && !starts_with_any(line.raw(), &["##[", "info Visit"])
+        clues::rate(**line) != Some(Strength::Exit) && !starts_with_any(line.raw(), &["##[", "info Visit"])
     };
     let mut output = ending.iter().filter(is_output).copied().peekable();
     // Formatters and their wrappers end with the list of the files that they would change.
     let mut files = Vec::new();
-    while let Some(line) =
-        output.next_if(|line| is_lone_path(line.text()) && line.text().contains('.'))
-    {
+    while let Some(line) = output.next_if(|line| is_lone_path(line.text()) && line.text().contains('.')) {
         files.insert(0, Place::file(line.text()));
     }
-    let hint = rated(Strength::Hint)
-        .next()
-        .filter(|line| last.number() - line.number() <= 15);
+    let hint = rated(Strength::Hint).next().filter(|line| last.number() - line.number() <= 15);
     let line = error.or(hint).or(output.next()).unwrap_or(last);
     Some(around(Kind::Guess, line, files))
 }
@@ -99,20 +82,11 @@ pub fn guess(ending: &[Line], known_to_fail: bool, findings: &[Finding]) -> Opti
 /// A finding whose message is `line`, and whose excerpt is its surroundings.
 fn around(kind: Kind, line: Line, places: Vec<Place>) -> Finding {
     let last = line.following().take(8).last().unwrap_or(line);
-    let words = line
-        .text()
-        .split([' ', '(', '"', '\''])
-        .map(|word| word.trim_end_matches([')', '.']));
-    let named = words
-        .filter_map(Located::parse)
-        .filter(|_| kind == Kind::Guess)
-        .map(|at| at.place());
+    let words = line.text().split([' ', '(', '"', '\'']).map(|word| word.trim_end_matches([')', '.']));
+    let named = words.filter_map(Located::parse).filter(|_| kind == Kind::Guess).map(|at| at.place());
     let draft = Draft::new(kind, "generic", line.through(last)).at(named);
     let mut finding = draft.message(line.text()).at(places).into_finding(None, 9);
-    let before = line
-        .preceding()
-        .take(5)
-        .filter(|line| has_words(line.text()));
+    let before = line.preceding().take(5).filter(|line| has_words(line.text()));
     finding.quotes.extend(before.map(Quote::from));
     finding
 }

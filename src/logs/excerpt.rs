@@ -20,10 +20,7 @@ pub struct Quote {
 
 impl From<Line<'_>> for Quote {
     fn from(line: Line) -> Self {
-        Self {
-            number: line.number(),
-            text: clip(line.raw(), MAX_LINE_BYTES),
-        }
+        Self { number: line.number(), text: clip(line.raw(), MAX_LINE_BYTES) }
     }
 }
 
@@ -57,11 +54,7 @@ pub fn select(block: Block, message: &str, max_lines: usize) -> Vec<Quote> {
             Worth::Noise
         } else if is_stack_line(text) {
             frames += 1;
-            if frames <= OWN_FRAMES {
-                Worth::Telling
-            } else {
-                Worth::Noise
-            }
+            if frames <= OWN_FRAMES { Worth::Telling } else { Worth::Noise }
         } else if is_telling(text) {
             Worth::Telling
         } else if rated.len() < OPENING_LINES {
@@ -73,11 +66,7 @@ pub fn select(block: Block, message: &str, max_lines: usize) -> Vec<Quote> {
     }
     rated.retain(|(worth, _)| *worth != Worth::Noise);
     rated.sort_by_key(|(worth, _)| *worth);
-    rated
-        .into_iter()
-        .take(max_lines)
-        .map(|(_, line)| line.into())
-        .collect()
+    rated.into_iter().take(max_lines).map(|(_, line)| line.into()).collect()
 }
 
 fn is_raised_outage(text: &str) -> bool {
@@ -94,10 +83,8 @@ fn is_foreign(text: &str) -> bool {
 
 fn is_telling(text: &str) -> bool {
     starts_with_any(text, &["E ", "> ", "--> ", "left:", "right:", "Caused by"])
-        || regex!(
-            r"^(?i-u:expected|received|actual|got)\b|(?:Error|Exception|ERROR|error)[:\[]|^\S+:\d+:"
-        )
-        .is_match(text)
+        || regex!(r"^(?i-u:expected|received|actual|got)\b|(?:Error|Exception|ERROR|error)[:\[]|^\S+:\d+:")
+            .is_match(text)
 }
 
 /// The quotes in the order of the log, as one text.

@@ -63,11 +63,7 @@ impl Extraction {
     /// probably allowed to fail.
     pub(super) fn ranked_steps(&self) -> Vec<&FailedStep> {
         let mut steps: Vec<&FailedStep> = self.steps.iter().collect();
-        steps.sort_by_key(|step| {
-            step.findings
-                .iter()
-                .all(|finding| finding.kind >= Kind::Guess)
-        });
+        steps.sort_by_key(|step| step.findings.iter().all(|finding| finding.kind >= Kind::Guess));
         steps
     }
 
@@ -85,17 +81,8 @@ impl Extraction {
 /// Without a tree, a JVM frame is the project's if its package starts as the test's does.
 fn likeliest_own(finding: &Finding) -> Option<&Place> {
     let test = finding.test.as_deref().unwrap_or_default();
-    let organization: String = test
-        .split('.')
-        .take(2)
-        .flat_map(|part| [part, "/"])
-        .collect();
-    let is_kin = |place: &&Place| {
-        place
-            .package
-            .as_ref()
-            .is_some_and(|p| p.starts_with(&organization))
-    };
+    let organization: String = test.split('.').take(2).flat_map(|part| [part, "/"]).collect();
+    let is_kin = |place: &&Place| place.package.as_ref().is_some_and(|p| p.starts_with(&organization));
     let own = || finding.places.iter().filter(|place| !place.is_dependency());
     own().find(is_kin).or_else(|| own().next())
 }

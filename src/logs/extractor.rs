@@ -94,10 +94,7 @@ impl Steps {
         {
             self.open(&title, true);
         }
-        if let Some(title) = line
-            .strip_prefix("##[group]")
-            .filter(|title| title.starts_with("Run "))
-        {
+        if let Some(title) = line.strip_prefix("##[group]").filter(|title| title.starts_with("Run ")) {
             self.group = Some(title.to_owned());
             return;
         }
@@ -138,10 +135,7 @@ impl Steps {
     /// The last step of a log has no verdict if the log is bare output, or was cut short.
     fn close(&mut self, is_last: bool) {
         let mut step = std::mem::take(&mut self.step);
-        let is_clean_up = step
-            .header
-            .first()
-            .is_some_and(|title| !title.starts_with("Run "));
+        let is_clean_up = step.header.first().is_some_and(|title| !title.starts_with("Run "));
         let extraction = &mut self.extraction;
         if extraction.is_full() {
             extraction.capped |= step.failed;
@@ -153,16 +147,11 @@ impl Steps {
             };
             let evidence = step.take_scan().finish(&self.window);
             if let Some(failed) = conclude(evidence, &self.window, outcome) {
-                extraction.push(FailedStep {
-                    header: step.header,
-                    ..failed
-                });
+                extraction.push(FailedStep { header: step.header, ..failed });
             }
         } else if step.header.len() > 1 {
             // The same step has passed at a later attempt.
-            extraction
-                .steps
-                .retain(|earlier| earlier.header != step.header);
+            extraction.steps.retain(|earlier| earlier.header != step.header);
         }
         self.window.clear();
     }
@@ -184,8 +173,7 @@ impl Step {
     fn take_scan(&mut self) -> Scan {
         self.scan.take().unwrap_or_else(|| {
             let mut script = self.header.iter().rev();
-            let directory =
-                script.find_map(|line| line.strip_prefix("cd ")?.split([' ', ';']).next());
+            let directory = script.find_map(|line| line.strip_prefix("cd ")?.split([' ', ';']).next());
             Scan::new(directory.map(str::to_owned))
         })
     }
@@ -194,9 +182,7 @@ impl Step {
 /// A script can print a group called "Run tests" too, but the runner's goes on to echo the script,
 /// or to list the settings of an action.
 fn opens_step(title: &str, next_line: &str) -> bool {
-    let echoes = next_line
-        .trim_start()
-        .starts_with(title["Run ".len()..].trim());
+    let echoes = next_line.trim_start().starts_with(title["Run ".len()..].trim());
     echoes || starts_with_any(next_line, &["with:", "env:", "shell: ", "##[endgroup]"])
 }
 

@@ -66,10 +66,7 @@ pub fn merge<N: AsRef<str>>(jobs: impl IntoIterator<Item = (N, Vec<Failure>)>) -
         let mut repeats: HashMap<_, usize> = HashMap::new();
         for (rank, failure) in failures.into_iter().enumerate() {
             let identity = failure.identity();
-            let repeat = *repeats
-                .entry(identity.clone())
-                .and_modify(|n| *n += 1)
-                .or_default();
+            let repeat = *repeats.entry(identity.clone()).and_modify(|n| *n += 1).or_default();
             let position = *positions.entry((identity, repeat)).or_insert_with(|| {
                 merged.push((rank, failure));
                 merged.len() - 1

@@ -64,15 +64,7 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(kind: Kind, tool: &'static str, block: Block<'a>) -> Self {
-        Self {
-            kind,
-            block,
-            heading: None,
-            tool,
-            message: None,
-            test: None,
-            places: Vec::new(),
-        }
+        Self { kind, block, heading: None, tool, message: None, test: None, places: Vec::new() }
     }
 
     pub fn test(tool: &'static str, name: &str, block: Block<'a>) -> Self {
@@ -90,10 +82,7 @@ impl<'a> Draft<'a> {
 
     /// Without a message, the first text below the heading serves, or else the heading.
     pub fn message<'m>(mut self, message: impl Into<Option<&'m str>>) -> Self {
-        let message = message
-            .into()
-            .map(str::trim)
-            .filter(|text| !text.is_empty());
+        let message = message.into().map(str::trim).filter(|text| !text.is_empty());
         self.message = message.map(|text| clip(text, MAX_MESSAGE_BYTES));
         self
     }
@@ -136,9 +125,7 @@ impl<'a> Draft<'a> {
 
 /// The first text of a report; a text that ends in a colon takes the next one along.
 fn opening(block: Block) -> String {
-    let mut texts = block
-        .body()
-        .filter(|text| has_words(text) && !frames::is_stack_line(text));
+    let mut texts = block.body().filter(|text| has_words(text) && !frames::is_stack_line(text));
     let first = texts.next().unwrap_or(block.first.text());
     match texts.next().filter(|_| first.ends_with(':')) {
         Some(second) => clip(&format!("{first} {second}"), MAX_MESSAGE_BYTES),
@@ -152,10 +139,7 @@ fn thin_out(places: Vec<Place>) -> Vec<Place> {
     let mut kept: Vec<Place> = Vec::new();
     let mut dependencies = 0;
     for place in places {
-        if kept
-            .iter()
-            .any(|other| other.path == place.path && other.package == place.package)
-        {
+        if kept.iter().any(|other| other.path == place.path && other.package == place.package) {
             continue;
         }
         let is_dependency = place.is_dependency();

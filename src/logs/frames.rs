@@ -61,11 +61,7 @@ fn jvm_frame(text: &str) -> Option<Place> {
     if !["java", "kt", "kts", "scala", "groovy", "clj"].contains(&extension) {
         return None;
     }
-    let method = call
-        .strip_prefix("at ")
-        .unwrap_or(call)
-        .rsplit('/')
-        .next()?;
+    let method = call.strip_prefix("at ").unwrap_or(call).rsplit('/').next()?;
     let package = method.rsplitn(3, '.').nth(2);
     Some(Place {
         package: Some(package.map_or(String::new(), |name| name.replace('.', "/") + "/")),
@@ -80,10 +76,7 @@ pub fn is_stack_line(text: &str) -> bool {
 
 /// The line that names the exception of the last Python traceback in `block`.
 pub fn python_exception<'w>(block: Block<'w>) -> Option<&'w str> {
-    let frame = block
-        .lines()
-        .rev()
-        .find(|line| line.text().starts_with("File \""))?;
+    let frame = block.lines().rev().find(|line| line.text().starts_with("File \""))?;
     let exception = frame.with_indented().last.next()?;
     (exception.number() <= block.last.number()).then(|| exception.text())
 }

@@ -31,12 +31,9 @@ impl Infrastructure {
             r#"(?x)\b(?:assert|expect|mock|retrying|will\ retry|warn(?:ing)?\b)
             | ^[\s>]*(?:\d+\s*\||[✓✔√●\#]\ |(?:raise|throw|def|it|test|echo)\b)"#
         );
-        let is_own_server = kind == Outage::Network
-            && regex!(r"localhost|127\.0\.0\.1|0\.0\.0\.0|::1\b|testserver").is_match(&lower);
-        (!is_harmless.is_match(&lower) && !is_own_server).then(|| Self {
-            kind,
-            evidence: clip(line.trim(), 500),
-        })
+        let is_own_server =
+            kind == Outage::Network && regex!(r"localhost|127\.0\.0\.1|0\.0\.0\.0|::1\b|testserver").is_match(&lower);
+        (!is_harmless.is_match(&lower) && !is_own_server).then(|| Self { kind, evidence: clip(line.trim(), 500) })
     }
 
     /// As [`Self::recognize`], for a line of a test's report. Only an error that was raised counts,
@@ -50,10 +47,7 @@ impl Infrastructure {
 
 fn outage(line: &str) -> Option<Outage> {
     let patterns = [
-        (
-            Outage::Disk,
-            regex!(r"no space left on device|not enough space on the disk|disk quota exceeded"),
-        ),
+        (Outage::Disk, regex!(r"no space left on device|not enough space on the disk|disk quota exceeded")),
         (
             Outage::Memory,
             regex!(
@@ -62,10 +56,7 @@ fn outage(line: &str) -> Option<Outage> {
                 | killed\ signal\ terminated | (?:^|\d\ )killed(?:$|\ \ ) | memory\ exhausted"
             ),
         ),
-        (
-            Outage::RunnerLost,
-            regex!(r"runner has received a shutdown signal|lost communication with the server"),
-        ),
+        (Outage::RunnerLost, regex!(r"runner has received a shutdown signal|lost communication with the server")),
         (
             Outage::RateLimit,
             regex!(
@@ -88,8 +79,6 @@ fn outage(line: &str) -> Option<Outage> {
             ),
         ),
     ];
-    let (kind, _) = patterns
-        .iter()
-        .find(|(_, pattern)| pattern.is_match(line))?;
+    let (kind, _) = patterns.iter().find(|(_, pattern)| pattern.is_match(line))?;
     Some(*kind)
 }

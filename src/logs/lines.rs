@@ -49,9 +49,7 @@ impl Lines {
 
 fn clean(line: &[u8], scratch: &mut Vec<u8>, each: &mut impl FnMut(&str)) {
     let line = &line[..line.len().min(MAX_LINE_BYTES)];
-    let line = without_timestamp(line)
-        .or_else(|| without_columns(line))
-        .unwrap_or(line);
+    let line = without_timestamp(line).or_else(|| without_columns(line)).unwrap_or(line);
     let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
     let line = without_escapes(line, scratch).trim_ascii_end();
     // Strict decoding has a fast path for ASCII that lossy decoding lacks.
@@ -87,9 +85,7 @@ fn without_escapes<'a>(line: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
         scratch.extend(&rest[..at]);
         rest = match &rest[at..] {
             [ESCAPE, after @ ..] => after_sequence(after),
-            [b'^', b'[', after @ ..] if matches!(after, [b'[', b'0'..=b'9' | b'm' | b'K', ..]) => {
-                after_sequence(after)
-            }
+            [b'^', b'[', after @ ..] if matches!(after, [b'[', b'0'..=b'9' | b'm' | b'K', ..]) => after_sequence(after),
             [b'^', after @ ..] => {
                 scratch.push(b'^');
                 after

@@ -73,15 +73,11 @@ pub fn is_dependency(path: &str) -> bool {
 pub fn is_path(text: &str) -> bool {
     let text = text.strip_prefix("file://").unwrap_or(text);
     let after_drive = &text.as_bytes()[if has_drive(text) { 2 } else { 0 }..];
-    let is_forbidden =
-        |byte: &u8| matches!(byte, b':' | b'"' | b'\'' | b'<' | b'=' | b'|' | b'*' | b'`');
+    let is_forbidden = |byte: &u8| matches!(byte, b':' | b'"' | b'\'' | b'<' | b'=' | b'|' | b'*' | b'`');
     if text.len() > MAX_PATH_BYTES || after_drive.iter().any(is_forbidden) {
         return false;
     }
-    let Some(last_mark) = text
-        .bytes()
-        .rposition(|byte| matches!(byte, b'.' | b'/' | b'\\'))
-    else {
+    let Some(last_mark) = text.bytes().rposition(|byte| matches!(byte, b'.' | b'/' | b'\\')) else {
         return text.len() > 4 && text.ends_with("file") || text == "BUILD";
     };
     let ending = &text[last_mark + 1..];
@@ -92,14 +88,9 @@ pub fn is_path(text: &str) -> bool {
         return !ending.contains(' ');
     }
     // A long ending with capitals is a method's name.
-    let in_extension = |byte: u8| {
-        matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'+')
-            || ending.len() <= 3 && byte.is_ascii_uppercase()
-    };
-    let is_host = matches!(
-        ending,
-        "com" | "org" | "net" | "io" | "dev" | "internal" | "localhost"
-    );
+    let in_extension =
+        |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'+') || ending.len() <= 3 && byte.is_ascii_uppercase();
+    let is_host = matches!(ending, "com" | "org" | "net" | "io" | "dev" | "internal" | "localhost");
     ending.len() <= 12 && ending.bytes().all(in_extension) && !is_host
 }
 
@@ -144,12 +135,7 @@ impl<'a> Located<'a> {
             let path = &text[..at];
             // An image's tag, as in `library/node:20`, looks much like a line number.
             let is_file = is_path(path) && (rest.starts_with(':') || has_extension(path));
-            is_file.then_some(Self {
-                path,
-                line,
-                column,
-                rest,
-            })
+            is_file.then_some(Self { path, line, column, rest })
         })
     }
 
@@ -166,15 +152,9 @@ impl<'a> Located<'a> {
 
 fn position(text: &str) -> Option<(u32, Option<u32>, &str)> {
     let after_colon = text.strip_prefix(':');
-    if let Some(inside) = after_colon
-        .unwrap_or(text)
-        .trim_ascii_start()
-        .strip_prefix(['(', '['])
-    {
+    if let Some(inside) = after_colon.unwrap_or(text).trim_ascii_start().strip_prefix(['(', '[']) {
         let (line, rest) = leading_number(inside)?;
-        let column = rest
-            .strip_prefix(',')
-            .and_then(|rest| leading_number(rest.trim_ascii_start()));
+        let column = rest.strip_prefix(',').and_then(|rest| leading_number(rest.trim_ascii_start()));
         let rest = rest.trim_start_matches(|c: char| matches!(c, '0'..='9' | ',' | ' ' | '-'));
         let rest = rest.strip_prefix([')', ']'])?;
         // Without any colon it is a call or an index in a line of source.
@@ -190,6 +170,5 @@ fn position(text: &str) -> Option<(u32, Option<u32>, &str)> {
     while let Some((_, after)) = rest.strip_prefix(['-', ':']).and_then(leading_number) {
         rest = after;
     }
-    (rest.is_empty() || rest.starts_with([':', ' ', '\t', ']', ',']))
-        .then_some((line, column, rest))
+    (rest.is_empty() || rest.starts_with([':', ' ', '\t', ']', ','])).then_some((line, column, rest))
 }

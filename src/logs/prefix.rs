@@ -10,10 +10,7 @@ pub fn strip(line: &str) -> (&str, Option<Severity>) {
         if let Some((tag, after)) = tag(rest) {
             severity = severity_of(tag).or(severity);
             rest = after;
-        } else if let Some(after) = build_step(rest)
-            .or_else(|| clock(rest))
-            .or_else(|| package(rest))
-        {
+        } else if let Some(after) = build_step(rest).or_else(|| clock(rest)).or_else(|| package(rest)) {
             rest = after;
         } else {
             break;
@@ -38,16 +35,11 @@ fn tag(line: &str) -> Option<(&str, &str)> {
     let inside = line.trim_ascii_start().strip_prefix('[')?;
     let length = inside.bytes().take(60).position(|byte| byte == b']')?;
     let (tag, after) = (&inside[..length], &inside[length + 1..]);
-    if let Some(output) = after
-        .trim_ascii_start()
-        .strip_prefix('|')
-        .and_then(after_space)
-    {
+    if let Some(output) = after.trim_ascii_start().strip_prefix('|').and_then(after_space) {
         return Some((tag, output));
     }
     // `[a.go:12]` is a place.
-    let is_place =
-        tag.contains(':') && tag.contains('.') && !tag.starts_with(|c: char| c.is_ascii_digit());
+    let is_place = tag.contains(':') && tag.contains('.') && !tag.starts_with(|c: char| c.is_ascii_digit());
     let is_name = !tag.contains(' ') && !is_place;
     is_name.then_some((tag, after_space(after)?))
 }
@@ -74,8 +66,7 @@ fn package(line: &str) -> Option<&str> {
         return None;
     }
     if let Some(name) = name.strip_suffix(':') {
-        let ends_in_line_number =
-            name.ends_with(|c: char| c.is_ascii_digit()) && name.contains(':');
+        let ends_in_line_number = name.ends_with(|c: char| c.is_ascii_digit()) && name.contains(':');
         let is_package = name.contains(['-', '/', ':']) && !ends_in_line_number;
         return after_space(rest).filter(|_| is_package);
     }

@@ -40,9 +40,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
     for (tool, parser) in tools::all().iter().enumerate() {
         for cue in parser.cues() {
             match *cue {
-                Cue::Starts(text) => {
-                    by_first_byte[usize::from(text.as_bytes()[0])].push((text, tool))
-                }
+                Cue::Starts(text) => by_first_byte[usize::from(text.as_bytes()[0])].push((text, tool)),
                 Cue::Ends(text) => {
                     by_last_byte[usize::from(text.as_bytes()[text.len() - 1])].push((text, tool));
                 }
@@ -73,8 +71,7 @@ impl Index {
         };
         let starts = &self.by_first_byte[usize::from(first)];
         let ends = &self.by_last_byte[usize::from(last)];
-        let mut tools =
-            bits(starts, |cue| text.starts_with(cue)) | bits(ends, |cue| text.ends_with(cue));
+        let mut tools = bits(starts, |cue| text.starts_with(cue)) | bits(ends, |cue| text.ends_with(cue));
         if holds_a_cue {
             tools |= bits(&self.held, |cue| text.contains(cue));
         }
@@ -125,8 +122,7 @@ impl Report<'_> {
             return self.shared.traces_left > 0;
         }
         let has_room = self.found.count_by_kind[kind as usize] < MAX_FINDINGS
-            && self.shared.findings
-                < MAX_STEP_FINDINGS + if kind <= Kind::Error { MAX_FINDINGS } else { 0 };
+            && self.shared.findings < MAX_STEP_FINDINGS + if kind <= Kind::Error { MAX_FINDINGS } else { 0 };
         self.shared.capped |= !has_room && kind <= Kind::Mention;
         has_room
     }
@@ -139,11 +135,7 @@ impl Report<'_> {
         }
         let count = &mut self.found.count_by_kind[kind as usize];
         *count += 1;
-        let max_quotes = if *count <= FULL_EXCERPTS || kind == Kind::Trace {
-            30
-        } else {
-            3
-        };
+        let max_quotes = if *count <= FULL_EXCERPTS || kind == Kind::Trace { 30 } else { 3 };
         let findings = &mut self.found.findings;
         if kind == Kind::Trace {
             self.shared.traces_left -= 1;
@@ -165,8 +157,7 @@ impl Report<'_> {
 
     /// Withdraws the findings about a test that passed after all.
     pub fn withdraw(&mut self, is_the_test: impl Fn(&str) -> bool) {
-        self.findings()
-            .retain(|finding| !finding.test.as_deref().is_some_and(&is_the_test));
+        self.findings().retain(|finding| !finding.test.as_deref().is_some_and(&is_the_test));
     }
 
     /// Later paths are relative to this directory.
@@ -206,14 +197,8 @@ pub struct Scan {
 impl Scan {
     pub fn new(directory: Option<String>) -> Self {
         Self {
-            tools: tools::all()
-                .into_iter()
-                .map(|tool| (tool, Found::default()))
-                .collect(),
-            shared: Shared {
-                directory,
-                ..Shared::default()
-            },
+            tools: tools::all().into_iter().map(|tool| (tool, Found::default())).collect(),
+            shared: Shared { directory, ..Shared::default() },
             next: 0,
             scored: 0,
         }
@@ -239,11 +224,7 @@ impl Scan {
 
     fn read(&mut self, window: &Window, end: usize, max_clues: usize, max_traces: usize) {
         let index = &*INDEX;
-        let find_held = |from| {
-            window
-                .find(&index.any_held, from)
-                .map_or(usize::MAX, Line::number)
-        };
+        let find_held = |from| window.find(&index.any_held, from).map_or(usize::MAX, Line::number);
         let mut next_held = find_held(self.next);
         self.shared.traces_left = max_traces;
         while let Some(line) = window.line(self.next).filter(|_| self.next < end) {
@@ -251,14 +232,10 @@ impl Scan {
                 next_held = find_held(self.next);
             }
             let tools = index.tools_for(line.text(), next_held == self.next);
-            let last = self
-                .offer(line, tools)
-                .map_or(0, |claimed| claimed.last.number());
+            let last = self.offer(line, tools).map_or(0, |claimed| claimed.last.number());
             self.next = last.max(self.next) + 1;
         }
-        self.shared
-            .clues
-            .collect(window, self.scored..end, max_clues);
+        self.shared.clues.collect(window, self.scored..end, max_clues);
         self.scored = self.scored.max(end);
     }
 

@@ -23,8 +23,7 @@ pub fn check(sample: &[u8]) -> Result<(), NotALog> {
     }
     let text = String::from_utf8_lossy(sample).to_ascii_lowercase();
     let text = text.trim_start_matches('\u{feff}').trim_start();
-    let is_markup =
-        super::text::starts_with_any(text, &["<!doctype", "<html", "<head", "<?xml", "<error>"]);
+    let is_markup = super::text::starts_with_any(text, &["<!doctype", "<html", "<head", "<?xml", "<error>"]);
     let is_api_error = text.starts_with('{') && text.contains("\"documentation_url\"");
     if is_markup || is_api_error {
         return Err(NotALog::ErrorPage);

@@ -60,9 +60,6 @@ pub fn shape(text: &str) -> u64 {
 
 /// Equal for texts that say the same about different files.
 pub fn gist(text: &str) -> u64 {
-    let words: Vec<&str> = text
-        .split(' ')
-        .filter(|word| !word.contains(['/', '\\']))
-        .collect();
+    let words: Vec<&str> = text.split(' ').filter(|word| !word.contains(['/', '\\'])).collect();
     shape(&words.concat())
 }

@@ -5,16 +5,7 @@ use std::collections::HashMap;
 use super::place::{Place, is_absolute};
 
 /// Folders of build output: a copy of a file in there has other line numbers.
-const GENERATED: &[&str] = &[
-    "build",
-    "dist",
-    "out",
-    "target",
-    "obj",
-    "gen",
-    "generated",
-    ".next",
-];
+const GENERATED: &[&str] = &["build", "dist", "out", "target", "obj", "gen", "generated", ".next"];
 
 /// The tracked files of a repository. Collect it from their paths, with forward slashes.
 #[derive(Debug, Default)]
@@ -26,10 +17,7 @@ impl<P: Into<String>> FromIterator<P> for Tree {
     fn from_iter<I: IntoIterator<Item = P>>(paths: I) -> Self {
         let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
         for path in paths.into_iter().map(Into::into) {
-            by_name
-                .entry(file_name(&path).to_owned())
-                .or_default()
-                .push(path);
+            by_name.entry(file_name(&path).to_owned()).or_default().push(path);
         }
         Self { by_name }
     }
@@ -40,9 +28,7 @@ impl Tree {
     /// `directory` is where the tool ran, or a Go package. A place that could be either of two
     /// files ends the search: the next frame would be the wrong line.
     pub(super) fn locate(&self, places: &[Place], directory: Option<&str>) -> Option<Place> {
-        let mut matches = places
-            .iter()
-            .map(|place| (place, self.candidates(place, directory)));
+        let mut matches = places.iter().map(|place| (place, self.candidates(place, directory)));
         let (place, files) = matches.find(|(_, files)| !files.is_empty())?;
         match files[..] {
             [file] => Some(Place::new(file, place.line, place.column)),
@@ -105,26 +91,17 @@ fn installed_copy<'a>(files: &[&'a str], path: &str) -> Vec<&'a str> {
 fn under_some_root<'a>(files: &[&'a str], path: &str) -> Vec<&'a str> {
     let workspace = regex!(r"^(?:.*?/_?work|/__w|\w:/a)/([^/]+)/([^/]+)/").captures(path);
     let workspace = workspace.filter(|root| root[1] == root[2]);
-    let inside = workspace
-        .as_ref()
-        .map_or(path, |root| &path[root[0].len()..]);
+    let inside = workspace.as_ref().map_or(path, |root| &path[root[0].len()..]);
     if let Some(file) = longest_suffix(files, inside) {
         let above = &inside[..inside.len() - file.len()];
         let folders: Vec<&str> = above.split_terminator('/').collect();
         // In the workspace, only a checkout with a `path` adds a folder.
         let is_elsewhere = workspace.is_some() && folders.len() > 1
-            || folders
-                .iter()
-                .skip(usize::from(workspace.is_none()) * 2)
-                .any(|f| GENERATED.contains(f));
+            || folders.iter().skip(usize::from(workspace.is_none()) * 2).any(|f| GENERATED.contains(f));
         return if is_elsewhere { Vec::new() } else { vec![file] };
     }
     // A container holds one folder of the repository under a name of its own, such as `/app`.
-    let below_mount = path
-        .strip_prefix("/usr/src")
-        .unwrap_or(path)
-        .splitn(3, '/')
-        .nth(2);
+    let below_mount = path.strip_prefix("/usr/src").unwrap_or(path).splitn(3, '/').nth(2);
     match below_mount.filter(|_| workspace.is_none() && !path.starts_with("/tmp/")) {
         Some(rest) => filter(files, |file| ends_with(file, rest)),
         None => Vec::new(),
@@ -134,9 +111,7 @@ fn under_some_root<'a>(files: &[&'a str], path: &str) -> Vec<&'a str> {
 /// Of several files, those in a folder with the same name as `directory`, if there are any.
 fn nearest<'a>(files: Vec<&'a str>, directory: Option<&str>) -> Vec<&'a str> {
     let directory = directory.map(normalize).unwrap_or_default();
-    let near = filter(&files, |file| {
-        file.split('/').any(|f| f == file_name(&directory))
-    });
+    let near = filter(&files, |file| file.split('/').any(|f| f == file_name(&directory)));
     if near.is_empty() { files } else { near }
 }
 
@@ -151,8 +126,7 @@ fn longest_suffix<'a>(files: &[&'a str], path: &str) -> Option<&'a str> {
 
 /// By whole components.
 fn ends_with(path: &str, suffix: &str) -> bool {
-    path.strip_suffix(suffix)
-        .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    path.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
 
 fn file_name(path: &str) -> &str {

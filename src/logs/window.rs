@@ -72,10 +72,7 @@ impl Window {
         self.spans.drain(..number - self.dropped);
         self.dropped = number;
         self.looks.set(0);
-        let bytes = self
-            .spans
-            .first()
-            .map_or(self.text.len() as u32, |s| s.start);
+        let bytes = self.spans.first().map_or(self.text.len() as u32, |s| s.start);
         self.text.drain(..bytes as usize);
         for span in &mut self.spans {
             span.start -= bytes;
@@ -92,17 +89,12 @@ impl Window {
 
     pub fn line(&self, number: usize) -> Option<Line<'_>> {
         let index = number.checked_sub(self.dropped)?;
-        (index < self.spans.len()).then_some(Line {
-            window: self,
-            index,
-        })
+        (index < self.spans.len()).then_some(Line { window: self, index })
     }
 
     /// The lines from the last to the first.
     pub fn backwards(&self) -> impl Iterator<Item = Line<'_>> {
-        (self.dropped..self.end())
-            .rev()
-            .filter_map(|n| self.line(n))
+        (self.dropped..self.end()).rev().filter_map(|n| self.line(n))
     }
 
     /// The first line from `from` on in which `pattern` matches. One search over many lines is
@@ -179,11 +171,7 @@ impl<'a> Line<'a> {
 
     fn visit(self, indices: impl Iterator<Item = usize>) -> impl Iterator<Item = Self> {
         let looks = &self.window.looks;
-        let reach = if looks.get() < MAX_LOOKS {
-            MAX_BLOCK_LINES
-        } else {
-            NEAREST_LINES
-        };
+        let reach = if looks.get() < MAX_LOOKS { MAX_BLOCK_LINES } else { NEAREST_LINES };
         indices.take(reach).map(move |index| {
             looks.set(looks.get() + 1);
             Self { index, ..self }

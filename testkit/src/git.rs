@@ -17,21 +17,14 @@ const ENVIRONMENT: [(&str, &str); 8] = [
 
 pub(crate) fn command(dir: &Path) -> Command {
     let mut git = Command::new("git");
-    git.current_dir(dir)
-        .env_clear()
-        .env("PATH", std::env::var_os("PATH").unwrap_or_default())
-        .envs(ENVIRONMENT);
+    git.current_dir(dir).env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default()).envs(ENVIRONMENT);
     git
 }
 
 /// Standard output, or standard error if git failed.
 pub(crate) fn bytes(dir: &Path, args: &[&str]) -> Result<Vec<u8>, String> {
     let output = command(dir).args(args).output().expect("run git");
-    if output.status.success() {
-        Ok(output.stdout)
-    } else {
-        Err(String::from_utf8_lossy(&output.stderr).into_owned())
-    }
+    if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into_owned()) }
 }
 
 /// Standard output as text, without its last line break.

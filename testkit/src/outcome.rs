@@ -78,8 +78,7 @@ impl Outcome {
             Some(path) => fs::read_to_string(self.workspace.join(path)).expect("read the report"),
             None => self.stdout.clone(),
         };
-        serde_json::from_str(&text)
-            .unwrap_or_else(|error| panic!("no JSON report: {error}\n{}", self.printed()))
+        serde_json::from_str(&text).unwrap_or_else(|error| panic!("no JSON report: {error}\n{}", self.printed()))
     }
 
     pub fn printed(&self) -> String {

@@ -51,8 +51,7 @@ impl Proxy {
         let url = Url::parse(url).expect("a URL");
         let address = &url[Position::BeforeHost..Position::AfterPort];
         let log = self.log.lock();
-        log.iter()
-            .any(|request| request.forwarded && request.target.contains(address))
+        log.iter().any(|request| request.forwarded && request.target.contains(address))
     }
 }
 
@@ -72,14 +71,8 @@ async fn forward(client: TcpStream, log: Arc<Mutex<Vec<Proxied>>>) -> io::Result
     let is_tunnel = method == "CONNECT";
     let scheme = if is_tunnel { "https://" } else { "" };
     let url = Url::parse(&format!("{scheme}{target}")).map_err(io::Error::other)?;
-    let port = url
-        .port()
-        .filter(|&port| url.host_str() == Some("127.0.0.1") && server::is_ours(port));
-    log.lock().push(Proxied {
-        method: method.to_owned(),
-        target: target.to_owned(),
-        forwarded: port.is_some(),
-    });
+    let port = url.port().filter(|&port| url.host_str() == Some("127.0.0.1") && server::is_ours(port));
+    log.lock().push(Proxied { method: method.to_owned(), target: target.to_owned(), forwarded: port.is_some() });
     let Some(port) = port else {
         let refusal = b"HTTP/1.1 502 Bad Gateway\r\ncontent-length: 0\r\nconnection: close\r\n\r\n";
         return client.write_all(refusal).await;

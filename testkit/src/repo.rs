@@ -35,19 +35,13 @@ impl Repo {
 
     /// A repository that already exists. It is not deleted afterwards.
     pub fn at(path: &Path) -> Self {
-        Self {
-            path: std::path::absolute(path).expect("an absolute path"),
-            _folder: None,
-        }
+        Self { path: std::path::absolute(path).expect("an absolute path"), _folder: None }
     }
 
     fn made_by(args: &[&str]) -> Self {
         let folder = TempDir::new().expect("create a temporary folder");
         git::run(folder.path(), args);
-        Self {
-            path: folder.path().to_owned(),
-            _folder: Some(Arc::new(folder)),
-        }
+        Self { path: folder.path().to_owned(), _folder: Some(Arc::new(folder)) }
     }
 
     pub fn path(&self) -> &Path {

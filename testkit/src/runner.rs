@@ -75,10 +75,7 @@ impl Curiam {
             run = run.env(variable, path);
         }
         let (workspace, temp) = (run.workspace.clone(), run.scratch.path().join("temp"));
-        run.envs(event.variables())
-            .env("GITHUB_WORKSPACE", workspace)
-            .env("RUNNER_TEMP", temp)
-            .github(github)
+        run.envs(event.variables()).env("GITHUB_WORKSPACE", workspace).env("RUNNER_TEMP", temp).github(github)
     }
 
     pub fn args(mut self, args: &[&str]) -> Self {
@@ -97,9 +94,7 @@ impl Curiam {
     }
 
     fn envs(self, variables: Vec<(&str, String)>) -> Self {
-        variables
-            .into_iter()
-            .fold(self, |run, (name, value)| run.env(name, value))
+        variables.into_iter().fold(self, |run, (name, value)| run.env(name, value))
     }
 
     /// An input such as `fail-on`: `INPUT_FAIL-ON` for the Action, else `CURIAM_FAIL_ON`.
@@ -128,11 +123,7 @@ impl Curiam {
     }
 
     pub fn token(self, token: &str) -> Self {
-        if self.is_action {
-            self.input("github-token", token)
-        } else {
-            self.env("GITHUB_TOKEN", token)
-        }
+        if self.is_action { self.input("github-token", token) } else { self.env("GITHUB_TOKEN", token) }
     }
 
     /// Uses the scripted model as an OpenAI-compatible endpoint.
@@ -142,16 +133,12 @@ impl Curiam {
 
     /// Sets `model`, `base-url` and `api-key` for one provider.
     pub fn model_as(self, model: &Model, provider: Provider) -> Self {
-        self.input("model", provider.model())
-            .input("base-url", &model.base_url(provider))
-            .input("api-key", Model::KEY)
+        self.input("model", provider.model()).input("base-url", &model.base_url(provider)).input("api-key", Model::KEY)
     }
 
     /// Sends everything through this proxy, loopback included.
     pub fn proxy(self, proxy: &Proxy) -> Self {
-        self.env("HTTP_PROXY", proxy.url())
-            .env("HTTPS_PROXY", proxy.url())
-            .without_env("NO_PROXY")
+        self.env("HTTP_PROXY", proxy.url()).env("HTTPS_PROXY", proxy.url()).without_env("NO_PROXY")
     }
 
     pub fn trusting(self, tls: &Tls) -> Self {
@@ -204,13 +191,7 @@ impl Running {
             self.child.kill().expect("end the run");
             panic!("the run did not end within {PATIENCE:?}");
         };
-        let Curiam {
-            scratch,
-            workspace,
-            fence,
-            repo,
-            ..
-        } = self.setup;
+        let Curiam { scratch, workspace, fence, repo, .. } = self.setup;
         Outcome::collect(status, scratch, workspace, repo, &fence)
     }
 }

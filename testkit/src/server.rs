@@ -78,11 +78,7 @@ pub(crate) fn cut_connection() -> Response {
 
 /// Headers by their lower-case names.
 pub(crate) fn header_map(headers: &HeaderMap) -> BTreeMap<String, String> {
-    let pairs = headers.iter().map(|(name, value)| {
-        (
-            name.to_string(),
-            String::from_utf8_lossy(value.as_bytes()).into_owned(),
-        )
-    });
+    let pairs =
+        headers.iter().map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
     pairs.collect()
 }

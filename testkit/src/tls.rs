@@ -30,9 +30,7 @@ impl Tls {
     fn generate() -> anyhow::Result<Self> {
         let mut authority = CertificateParams::default();
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        authority
-            .distinguished_name
-            .push(DnType::CommonName, "Test CA");
+        authority.distinguished_name.push(DnType::CommonName, "Test CA");
         let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
         let key = KeyPair::generate()?;
         let leaf = CertificateParams::new(["127.0.0.1".to_owned()])?.signed_by(&key, &authority)?;
@@ -40,17 +38,10 @@ impl Tls {
         let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
-            .with_single_cert(
-                vec![leaf.der().clone()],
-                PrivateKeyDer::Pkcs8(key.serialize_der().into()),
-            )?;
+            .with_single_cert(vec![leaf.der().clone()], PrivateKeyDer::Pkcs8(key.serialize_der().into()))?;
         let ca_file = NamedTempFile::with_suffix(".pem")?;
         std::fs::write(&ca_file, authority.pem())?;
-        Ok(Self {
-            ca_file,
-            acceptor: Arc::new(config).into(),
-            fronts: Mutex::default(),
-        })
+        Ok(Self { ca_file, acceptor: Arc::new(config).into(), fronts: Mutex::default() })
     }
 
     /// The CA's certificate as PEM, for `SSL_CERT_FILE`.

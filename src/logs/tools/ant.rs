@@ -29,39 +29,23 @@ impl Tool for Ant {
             // The last of the nested build files is the one whose task failed.
             let block = line.paragraph();
             let at = block.texts().rev().find_map(Located::parse)?;
-            return report.add(
-                Draft::new(Kind::Wrapper, "ant", block)
-                    .message(at.message())
-                    .at([at.place()]),
-            );
+            return report.add(Draft::new(Kind::Wrapper, "ant", block).message(at.message()).at([at.place()]));
         }
         if let Some(title) = text.strip_prefix("Testcase: ") {
-            let is_verdict =
-                |text: &str| text.ends_with("FAILED") || text.ends_with("Caused an ERROR");
+            let is_verdict = |text: &str| text.ends_with("FAILED") || text.ends_with("Caused an ERROR");
             let verdict = if is_verdict(text) {
                 line
             } else {
-                line.next()
-                    .filter(|next| next.indent() > 0 && is_verdict(next.text()))?
+                line.next().filter(|next| next.indent() > 0 && is_verdict(next.text()))?
             };
             let title = title.rsplit_once(" took ").or(title.rsplit_once(':'))?.0;
             let details = frames::jvm_report(verdict);
-            let draft = Draft::test(
-                "ant",
-                &qualify(title, &self.suite),
-                line.through(details.last),
-            );
+            let draft = Draft::test("ant", &qualify(title, &self.suite), line.through(details.last));
             return report.add(draft.message(details.body().next()).traced());
         }
         // Without a formatter, only the class is named.
-        let class = regex!(r"^(?:Test|TEST) ((?:\w+\.)+[\w$]+) FAILED")
-            .captures(text)?
-            .get(1)?
-            .as_str();
-        let mut tests = report
-            .findings()
-            .iter()
-            .filter_map(|finding| finding.test.as_deref());
+        let class = regex!(r"^(?:Test|TEST) ((?:\w+\.)+[\w$]+) FAILED").captures(text)?.get(1)?.as_str();
+        let mut tests = report.findings().iter().filter_map(|finding| finding.test.as_deref());
         if tests.any(|test| test.starts_with(class)) {
             return Some(line.alone());
         }

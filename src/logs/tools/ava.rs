@@ -27,11 +27,7 @@ impl Tool for Ava {
         });
         let is_source = |text: &&str| regex!(r"^(?:\d+:|\S+:\d+$)").is_match(text);
         let message = block.body().find(|text| !is_source(text));
-        report.add(
-            Draft::test("ava", heading.text(), block)
-                .message(message)
-                .traced(),
-        );
+        report.add(Draft::test("ava", heading.text(), block).message(message).traced());
         Some(line.alone())
     }
 }

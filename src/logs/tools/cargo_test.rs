@@ -28,44 +28,23 @@ impl Tool for CargoTest {
         if text.starts_with("thread '") {
             return self.read_panic(line, report);
         }
-        if let Some(name) = text
-            .strip_prefix("---- ")
-            .and_then(|rest| rest.strip_suffix(" stdout ----"))
-        {
-            let ends =
-                |next: Line| next.text().ends_with(" stdout ----") || next.text() == "failures:";
-            return self
-                .failed
-                .contains(name)
-                .then(|| read_output(name, line.until(ends), report))?;
+        if let Some(name) = text.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----")) {
+            let ends = |next: Line| next.text().ends_with(" stdout ----") || next.text() == "failures:";
+            return self.failed.contains(name).then(|| read_output(name, line.until(ends), report))?;
         }
         if text == "failures:" {
             // Where output is not captured, or with `--quiet`, only these lists name the tests.
             let first_output = line.following().find(|next| !next.is_blank())?;
-            let titles = first_output
-                .until(|next| next.text() == "failures:")
-                .texts();
-            let outputs =
-                titles.filter_map(|text| text.strip_prefix("---- ")?.strip_suffix(" stdout ----"));
-            let listed = line
-                .paragraph()
-                .lines()
-                .filter(|entry| entry.indent() == line.indent() + 4);
-            let is_closed = |entry: &Line| {
-                entry
-                    .paragraph()
-                    .last
-                    .following()
-                    .take(2)
-                    .any(|l| l.text().starts_with("test result:"))
-            };
+            let titles = first_output.until(|next| next.text() == "failures:").texts();
+            let outputs = titles.filter_map(|text| text.strip_prefix("---- ")?.strip_suffix(" stdout ----"));
+            let listed = line.paragraph().lines().filter(|entry| entry.indent() == line.indent() + 4);
+            let is_closed =
+                |entry: &Line| entry.paragraph().last.following().take(2).any(|l| l.text().starts_with("test result:"));
             let listed: Vec<Line> = listed.collect();
             if first_output.text().starts_with("---- ") {
                 outputs.for_each(|name| self.fail(name, line, report));
             } else if listed.last().is_some_and(is_closed) {
-                listed
-                    .iter()
-                    .for_each(|entry| self.fail(entry.text(), *entry, report));
+                listed.iter().for_each(|entry| self.fail(entry.text(), *entry, report));
             }
             return None;
         }
@@ -75,18 +54,12 @@ impl Tool for CargoTest {
         let found = outcome.captures(text)?;
         let name = found.name("test").or(found.name("nextest"))?.as_str();
         match found.name("status").map(|status| status.as_str()) {
-            Some("PASS" | "FLAKY") if self.failed.remove(name) => {
-                report.withdraw(|test| test == name)
-            }
+            Some("PASS" | "FLAKY") if self.failed.remove(name) => report.withdraw(|test| test == name),
             Some("PASS" | "FLAKY" | "SLOW") => {}
             Some(_) if !self.failed.contains(name) && line.next().is_some_and(opens_output) => {
                 self.fail(name, line, report);
                 let is_status = regex!(r"^(?:(?:TRY \d+ )?[A-Z]+ \[|Summary \[|Cancell?ing due)");
-                return read_output(
-                    name,
-                    line.until(|next| is_status.is_match(next.text())),
-                    report,
-                );
+                return read_output(name, line.until(|next| is_status.is_match(next.text())), report);
             }
             _ => self.fail(name, line, report),
         }
@@ -109,39 +82,21 @@ impl CargoTest {
     /// A test's thread has the test's name, but a panic alone does not make the test fail.
     fn read_panic<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
         let thread = line.text().split('\'').nth(1)?;
-        let kind = if self.failed.contains(thread) {
-            Kind::Test
-        } else {
-            Kind::Trace
-        };
+        let kind = if self.failed.contains(thread) { Kind::Test } else { Kind::Trace };
         if !report.wants(kind) {
             return None;
         }
         let (message, place) = panic(line)?;
-        let block = line.until(|next| {
-            next.is_blank() || starts_with_any(next.text(), &["note: ", "test ", "thread '"])
-        });
-        let tool = if kind == Kind::Test || thread != "main" {
-            "cargo test"
-        } else {
-            "rust"
-        };
-        report.add(
-            Draft::new(kind, tool, block)
-                .named(thread)
-                .message(message)
-                .at([place])
-                .traced(),
-        )
+        let block =
+            line.until(|next| next.is_blank() || starts_with_any(next.text(), &["note: ", "test ", "thread '"]));
+        let tool = if kind == Kind::Test || thread != "main" { "cargo test" } else { "rust" };
+        report.add(Draft::new(kind, tool, block).named(thread).message(message).at([place]).traced())
     }
 }
 
 /// Whether nextest goes on to print what the test printed.
 fn opens_output(line: Line) -> bool {
-    starts_with_any(
-        line.text(),
-        &["stdout ─", "stderr ─", "output ─", "──── STD", "--- STD"],
-    )
+    starts_with_any(line.text(), &["stdout ─", "stderr ─", "output ─", "──── STD", "--- STD"])
 }
 
 fn read_output<'w>(name: &str, block: Block<'w>, report: &mut Report) -> Option<Block<'w>> {
@@ -154,16 +109,10 @@ fn read_output<'w>(name: &str, block: Block<'w>, report: &mut Report) -> Option<
     draft = draft.at(doctest.as_ref().and_then(Place::captured));
     draft = match block.lines().find_map(panic) {
         Some((message, place)) => draft.message(message).at([place]),
-        None => draft.message(
-            block
-                .body()
-                .find(|text| starts_with_any(text, &["Error: ", "error", "note: "])),
-        ),
+        None => draft.message(block.body().find(|text| starts_with_any(text, &["Error: ", "error", "note: "]))),
     };
     let no_panic = regex!(r"did not panic as expected at (?<path>\S+?):(?<line>\d+)");
-    let no_panic = block
-        .texts()
-        .find_map(|text| Place::captured(&no_panic.captures(text)?));
+    let no_panic = block.texts().find_map(|text| Place::captured(&no_panic.captures(text)?));
     report.add(draft.at(no_panic).traced())
 }
 
@@ -174,13 +123,6 @@ fn panic(line: Line<'_>) -> Option<(&str, Place)> {
         return Some((line.next()?.text(), Located::parse(rest)?.place()));
     };
     let lines = std::iter::once(line).chain(line.following().take(20));
-    let at = lines
-        .filter_map(|line| Located::parse(line.text().rsplit_once("', ")?.1))
-        .next()?;
-    Some((
-        quoted
-            .rsplit_once("', ")
-            .map_or(quoted, |(message, _)| message),
-        at.place(),
-    ))
+    let at = lines.filter_map(|line| Located::parse(line.text().rsplit_once("', ")?.1)).next()?;
+    Some((quoted.rsplit_once("', ").map_or(quoted, |(message, _)| message), at.place()))
 }

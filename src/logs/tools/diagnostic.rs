@@ -39,35 +39,23 @@ impl Tool for Diagnostic {
     }
 
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
-        let (text, labelled) = LABELS
-            .iter()
-            .find_map(|(label, kind)| Some((line.text().strip_prefix(label)?, *kind)))?;
+        let (text, labelled) =
+            LABELS.iter().find_map(|(label, kind)| Some((line.text().strip_prefix(label)?, *kind)))?;
         // Before version 5, Gradle leaves the task's name on the compiler's first line.
-        let after_task = text
-            .strip_prefix(":compile")
-            .map(|rest| rest.trim_start_matches(char::is_alphabetic));
-        let at = Located::parse(after_task.unwrap_or(text).trim_start())
-            .or_else(|| Located::parse(line.text()))?;
+        let after_task = text.strip_prefix(":compile").map(|rest| rest.trim_start_matches(char::is_alphabetic));
+        let at = Located::parse(after_task.unwrap_or(text).trim_start()).or_else(|| Located::parse(line.text()))?;
         let message = at.message().trim_start_matches(['-', ']', ',', ' ']);
-        if message.is_empty() || starts_with_any(message, &["in ", "required from", "from ", "› "])
-        {
+        if message.is_empty() || starts_with_any(message, &["in ", "required from", "from ", "› "]) {
             return None;
         }
         // Source lines, carets and notes are indented below the message.
-        let block = || {
-            line.until(|next| next.is_blank() || next.indent() <= line.indent() || is_error(next))
-        };
-        let Some(kind) = kind(&at, message, labelled, line).filter(|kind| report.wants(*kind))
-        else {
+        let block = || line.until(|next| next.is_blank() || next.indent() <= line.indent() || is_error(next));
+        let Some(kind) = kind(&at, message, labelled, line).filter(|kind| report.wants(*kind)) else {
             return Some(line.alone());
         };
-        let message = message
-            .strip_suffix("proj]")
-            .and_then(|m| m.rsplit_once(" ["))
-            .map_or(message, |(m, _project)| m);
-        let mut draft = Draft::new(kind, tool(at.path, message), block())
-            .message(message)
-            .at([at.place()]);
+        let message =
+            message.strip_suffix("proj]").and_then(|m| m.rsplit_once(" [")).map_or(message, |(m, _project)| m);
+        let mut draft = Draft::new(kind, tool(at.path, message), block()).message(message).at([at.place()]);
         if kind == Kind::Error && is_dependency(at.path) {
             draft = draft.at(users(line));
         }
@@ -81,10 +69,7 @@ fn is_error(line: Line) -> bool {
 
 /// None for what is never a failure: notes, and the warnings of compilers and interpreters.
 fn kind(at: &Located, message: &str, labelled: Option<Kind>, line: Line) -> Option<Kind> {
-    let word = message
-        .trim_start_matches('[')
-        .split([' ', ':', ']', '['])
-        .next()?;
+    let word = message.trim_start_matches('[').split([' ', ':', ']', '[']).next()?;
     let is = |words: &[&str]| words.iter().any(|known| word.eq_ignore_ascii_case(known));
     if is(&["error", "fatal", "e", "f", "critical"]) {
         return Some(Kind::Error);
@@ -92,21 +77,10 @@ fn kind(at: &Located, message: &str, labelled: Option<Kind>, line: Line) -> Opti
     if is(&["note", "remark"]) || word.ends_with("Warning") && word != "Warning" {
         return None;
     }
-    let is_code = |letters: &[char]| {
-        word.strip_prefix(letters)
-            .is_some_and(|n| n.len() == 4 && n.parse::<u16>().is_ok())
-    };
-    let is_warning = is(&[
-        "warning",
-        "warn",
-        "w",
-        "c",
-        "r",
-        "info",
-        "information",
-        "suggestion",
-        "style",
-    ]) || is_code(&['C', 'R', 'W', 'I'])
+    let is_code =
+        |letters: &[char]| word.strip_prefix(letters).is_some_and(|n| n.len() == 4 && n.parse::<u16>().is_ok());
+    let is_warning = is(&["warning", "warn", "w", "c", "r", "info", "information", "suggestion", "style"])
+        || is_code(&['C', 'R', 'W', 'I'])
         || labelled == Some(Kind::Warning)
         || line.severity() == Some(Severity::Warning);
     if is_warning {
@@ -119,11 +93,7 @@ fn kind(at: &Located, message: &str, labelled: Option<Kind>, line: Line) -> Opti
     }
     // Programs log with a line number, but hardly ever with a column.
     let is_definite = labelled.is_some() || line.severity().is_some() || at.column.is_some();
-    Some(if is_definite {
-        Kind::Error
-    } else {
-        Kind::Remark
-    })
+    Some(if is_definite { Kind::Error } else { Kind::Remark })
 }
 
 /// Clang-Tidy and Cppcheck end a message with the check's name, a compiler with a `-W` flag.
@@ -136,20 +106,11 @@ fn users(error: Line) -> Vec<Place> {
     let user = regex!(
         r"^(?:(?:In file included )?from )?(?<path>\S+?):(?<line>\d+)(?::(?<column>\d+))?(?:[,:]$|: +required |: note: (?:in |while ))"
     );
-    let before = error
-        .preceding()
-        .take(30)
-        .take_while(|line| !is_error(*line));
-    let after = error
-        .following()
-        .take(30)
-        .take_while(|line| !is_error(*line));
+    let before = error.preceding().take(30).take_while(|line| !is_error(*line));
+    let after = error.following().take(30).take_while(|line| !is_error(*line));
     let mut lines: Vec<Line> = before.chain(after).collect();
     lines.sort_by_key(|line| line.text().contains("from ") && !line.text().contains("required"));
-    lines
-        .iter()
-        .filter_map(|line| Place::captured(&user.captures(line.text())?))
-        .collect()
+    lines.iter().filter_map(|line| Place::captured(&user.captures(line.text())?)).collect()
 }
 
 fn tool(path: &str, message: &str) -> &'static str {

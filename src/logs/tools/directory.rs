@@ -18,9 +18,7 @@ impl Tool for Directory {
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
         let text = line.text();
         if let Some(task) = text.strip_prefix("> Task :") {
-            let project = task
-                .rsplit_once(':')
-                .map(|(project, _)| project.replace(':', "/"));
+            let project = task.rsplit_once(':').map(|(project, _)| project.replace(':', "/"));
             report.enter(project.as_deref());
         } else if let Some(root) = text.strip_prefix("rootdir: ") {
             report.enter(root.split(", ").next());

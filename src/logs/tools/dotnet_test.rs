@@ -12,24 +12,9 @@ impl Tool for DotnetTest {
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
         line.next().filter(|next| next.text() == "Error Message:")?;
         let (_, title) = line.text().split_once(' ')?;
-        let name = title
-            .rsplit_once(" [")
-            .map_or(title, |(name, _duration)| name);
-        let ends = [
-            "Failed ",
-            "Failed!",
-            "Passed ",
-            "Skipped ",
-            "X ",
-            "Test Run ",
-            "Standard Output",
-        ];
-        let block = line
-            .until(|next| starts_with_any(next.text(), &ends) && next.indent() <= line.indent());
-        report.add(
-            Draft::test("dotnet test", name, block)
-                .message(block.body().nth(1))
-                .traced(),
-        )
+        let name = title.rsplit_once(" [").map_or(title, |(name, _duration)| name);
+        let ends = ["Failed ", "Failed!", "Passed ", "Skipped ", "X ", "Test Run ", "Standard Output"];
+        let block = line.until(|next| starts_with_any(next.text(), &ends) && next.indent() <= line.indent());
+        report.add(Draft::test("dotnet test", name, block).message(block.body().nth(1)).traced())
     }
 }

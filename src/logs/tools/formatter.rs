@@ -26,21 +26,13 @@ impl Tool for Formatter {
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
         let text = line.text();
         if text.starts_with("@@ -") {
-            return report
-                .wants(Kind::Remark)
-                .then(|| read_diff(line, report))?;
+            return report.wants(Kind::Remark).then(|| read_diff(line, report))?;
         }
         if text.starts_with("Checking") {
             let block = line.until(|next| next.severity() != Some(Severity::Warning));
-            for file in block
-                .lines()
-                .skip(1)
-                .filter(|file| is_lone_path(file.text()))
-            {
+            for file in block.lines().skip(1).filter(|file| is_lone_path(file.text())) {
                 report.add(
-                    Draft::new(Kind::Error, "prettier", file.alone())
-                        .message(MESSAGE)
-                        .at([Place::file(file.text())]),
+                    Draft::new(Kind::Error, "prettier", file.alone()).message(MESSAGE).at([Place::file(file.text())]),
                 );
             }
             return Some(block);
@@ -48,49 +40,28 @@ impl Tool for Formatter {
         if !report.wants(Kind::Error) {
             return None;
         }
-        if let Some(found) =
-            regex!(r"^Diff in (?<path>.+?)(?::| at line )(?<line>\d+):$").captures(text)
-        {
+        if let Some(found) = regex!(r"^Diff in (?<path>.+?)(?::| at line )(?<line>\d+):$").captures(text) {
             let block = line.until(|next| next.text().starts_with("Diff in ") || !is_in_hunk(next));
             let mut place = Place::captured(&found)?;
-            place.line = place
-                .line
-                .map(|start| start.saturating_add(unchanged_lines(block)));
-            return report.add(
-                Draft::new(Kind::Error, "rustfmt", block)
-                    .message(MESSAGE)
-                    .at([place]),
-            );
+            place.line = place.line.map(|start| start.saturating_add(unchanged_lines(block)));
+            return report.add(Draft::new(Kind::Error, "rustfmt", block).message(MESSAGE).at([place]));
         }
         let patterns = [
-            (
-                "black",
-                regex!(r"^(?:would reformat|reformatted) (?<path>.+)"),
-            ),
+            ("black", regex!(r"^(?:would reformat|reformatted) (?<path>.+)")),
             ("ruff", regex!(r"^Would reformat: (?<path>.+)")),
-            (
-                "isort",
-                regex!(r"^ERROR: (?<path>.+) Imports are incorrectly"),
-            ),
+            ("isort", regex!(r"^ERROR: (?<path>.+) Imports are incorrectly")),
             ("pre-commit", regex!(r"^Fixing (?<path>\S+\.\w+)$")),
         ];
-        let (tool, place) = patterns.iter().find_map(|(tool, pattern)| {
-            Some((*tool, Place::captured(&pattern.captures(text)?)?))
-        })?;
+        let (tool, place) =
+            patterns.iter().find_map(|(tool, pattern)| Some((*tool, Place::captured(&pattern.captures(text)?)?)))?;
         // A diff printed just before has the line as well.
-        if let Some(diff) = report
-            .findings()
-            .last_mut()
-            .filter(|last| last.places.iter().any(|at| at.path == place.path))
+        if let Some(diff) =
+            report.findings().last_mut().filter(|last| last.places.iter().any(|at| at.path == place.path))
         {
             (diff.kind, diff.tool) = (Kind::Error, tool);
             return Some(line.alone());
         }
-        report.add(
-            Draft::new(Kind::Error, tool, line.alone())
-                .message(MESSAGE)
-                .at([place]),
-        )
+        report.add(Draft::new(Kind::Error, tool, line.alone()).message(MESSAGE).at([place]))
     }
 }
 
@@ -102,19 +73,10 @@ fn read_diff<'w>(hunk: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
     let path = path.strip_prefix("a/").unwrap_or(path);
     let (start, _) = leading_number(hunk.text().strip_prefix("@@ -")?)?;
     let changes = hunk.until(|next| next.text().starts_with("--- ") || !is_in_hunk(next));
-    let place = is_lone_path(path).then(|| {
-        Place::new(
-            path,
-            Some(start.saturating_add(unchanged_lines(changes))),
-            None,
-        )
-    })?;
+    let place =
+        is_lone_path(path).then(|| Place::new(path, Some(start.saturating_add(unchanged_lines(changes))), None))?;
     let draft = Draft::new(Kind::Remark, "diff", old.through(changes.last));
-    report.add(
-        draft
-            .message("The file differs from what the tool writes")
-            .at([place]),
-    )
+    report.add(draft.message("The file differs from what the tool writes").at([place]))
 }
 
 fn is_in_hunk(line: Line) -> bool {
@@ -123,8 +85,5 @@ fn is_in_hunk(line: Line) -> bool {
 
 /// How many lines of context open a hunk.
 fn unchanged_lines(hunk: Block) -> u32 {
-    hunk.lines()
-        .skip(1)
-        .take_while(|line| line.is_blank() || line.indent() > 0)
-        .count() as u32
+    hunk.lines().skip(1).take_while(|line| line.is_blank() || line.indent() > 0).count() as u32
 }

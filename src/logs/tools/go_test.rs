@@ -20,30 +20,16 @@ impl Tool for GoTest {
         if let Some(rest) = text.strip_prefix("FAIL\t") {
             // Files are printed without their folder, which the package's name gives afterwards.
             let package = rest.split(['\t', ' ']).next()?;
-            let previous_end = line
-                .preceding()
-                .find(|above| starts_with_any(above.text(), &["FAIL\t", "ok  \t"]));
+            let previous_end = line.preceding().find(|above| starts_with_any(above.text(), &["FAIL\t", "ok  \t"]));
             let is_in_package = |start| previous_end.is_none_or(|end| start > end.number());
-            for finding in report
-                .findings()
-                .iter_mut()
-                .rev()
-                .take_while(|f| is_in_package(f.start))
-            {
+            for finding in report.findings().iter_mut().rev().take_while(|f| is_in_package(f.start)) {
                 finding.directory = Some(package.to_owned());
             }
             return None;
         }
-        match text
-            .split_once(" FAIL: ")
-            .filter(|_| text.starts_with(['-', '=']))
-        {
-            Some((_, title)) => report
-                .wants(Kind::Test)
-                .then(|| read_test(title, line, report))?,
-            None => report
-                .wants(Kind::Trace)
-                .then(|| read_panic(line, report))?,
+        match text.split_once(" FAIL: ").filter(|_| text.starts_with(['-', '='])) {
+            Some((_, title)) => report.wants(Kind::Test).then(|| read_test(title, line, report))?,
+            None => report.wants(Kind::Trace).then(|| read_panic(line, report))?,
         }
     }
 }
@@ -52,45 +38,20 @@ fn read_test<'w>(title: &str, line: Line<'w>, report: &mut Report) -> Option<Blo
     let name = title.split(" (").next()?.rsplit(' ').next()?;
     let below = line.until(|next| is_status(next) || !next.is_blank() && next.indent() == 0);
     let next = below.last.next();
-    let panic = next
-        .filter(|next| next.text().starts_with("panic: "))
-        .and_then(panic_block);
+    let panic = next.filter(|next| next.text().starts_with("panic: ")).and_then(panic_block);
     if let Some(panic) = panic {
         let draft = Draft::test("go test", name, line.through(panic.last));
-        return report.add(
-            draft
-                .message(panic.first.text())
-                .at(frames::innermost_first(panic)),
-        );
+        return report.add(draft.message(panic.first.text()).at(frames::innermost_first(panic)));
     }
-    let output = if below.body().next().is_some() {
-        Some(below)
-    } else {
-        streamed_output(name, line)
-    };
-    let logged: Vec<Located> = output
-        .iter()
-        .flat_map(|block| block.texts())
-        .filter_map(Located::parse)
-        .collect();
+    let output = if below.body().next().is_some() { Some(below) } else { streamed_output(name, line) };
+    let logged: Vec<Located> = output.iter().flat_map(|block| block.texts()).filter_map(Located::parse).collect();
     // Nothing marks a line as `t.Error` and not `t.Log`, except what it says.
-    let complaint =
-        regex!(r"^$|(?i-u:\b(?:got|want|expected|unexpected|error|fail(?:ed)?|mismatch|should)\b)");
-    let at = logged
-        .iter()
-        .find(|at| complaint.is_match(at.message()))
-        .or(logged.last());
+    let complaint = regex!(r"^$|(?i-u:\b(?:got|want|expected|unexpected|error|fail(?:ed)?|mismatch|should)\b)");
+    let at = logged.iter().find(|at| complaint.is_match(at.message())).or(logged.last());
     let subtest = format!(" FAIL: {name}/");
     let mut subtests = line.with_indented().texts();
-    let is_subtest = |test: &str| {
-        test.strip_prefix(name)
-            .is_some_and(|rest| rest.starts_with('/'))
-    };
-    let after_subtest = report
-        .findings()
-        .last()
-        .and_then(|f| f.test.as_deref())
-        .is_some_and(is_subtest);
+    let is_subtest = |test: &str| test.strip_prefix(name).is_some_and(|rest| rest.starts_with('/'));
+    let after_subtest = report.findings().last().and_then(|f| f.test.as_deref()).is_some_and(is_subtest);
     if (after_subtest || subtests.any(|text| text.contains(&subtest)))
         && !at.is_some_and(|at| complaint.is_match(at.message()))
     {
@@ -98,9 +59,7 @@ fn read_test<'w>(title: &str, line: Line<'w>, report: &mut Report) -> Option<Blo
     }
     let output = output.unwrap_or(below);
     let testify = output.texts().find_map(|text| text.strip_prefix("Error: "));
-    let race = output
-        .texts()
-        .find(|text| text.contains("race detected during"));
+    let race = output.texts().find(|text| text.contains("race detected during"));
     let message = testify.or(race).or(at.map(Located::message));
     let mut draft = Draft::test("go test", name, output).message(message);
     if output.first.number() != line.number() {
@@ -116,9 +75,7 @@ fn is_status(line: Line) -> bool {
 
 /// With `-v`, a test's output comes before its verdict, under `=== RUN name` or `=== NAME name`.
 fn streamed_output<'w>(name: &str, verdict: Line<'w>) -> Option<Block<'w>> {
-    let is_header = |line: &Line| {
-        line.text().starts_with("=== ") && line.text().rsplit(' ').next() == Some(name)
-    };
+    let is_header = |line: &Line| line.text().starts_with("=== ") && line.text().rsplit(' ').next() == Some(name);
     for header in verdict.preceding().filter(is_header) {
         let block = header.until(is_status);
         if block.body().next().is_some() {
@@ -132,27 +89,16 @@ fn streamed_output<'w>(name: &str, verdict: Line<'w>) -> Option<Block<'w>> {
 }
 
 fn panic_block(line: Line) -> Option<Block> {
-    let goroutine = line
-        .following()
-        .take(30)
-        .find(|next| next.text().starts_with("goroutine "))?;
-    let stack = goroutine
-        .until(|next| next.is_blank() || starts_with_any(next.text(), &["FAIL", "exit status"]));
+    let goroutine = line.following().take(30).find(|next| next.text().starts_with("goroutine "))?;
+    let stack = goroutine.until(|next| next.is_blank() || starts_with_any(next.text(), &["FAIL", "exit status"]));
     Some(line.through(stack.last))
 }
 
 fn read_panic<'w>(line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
     let mut block = panic_block(line)?;
-    let mut running = block
-        .body()
-        .skip_while(|text| *text != "running tests:")
-        .skip(1);
+    let mut running = block.body().skip_while(|text| *text != "running tests:").skip(1);
     let test = running.next().and_then(|text| text.split(' ').next());
-    let kind = if line.text().contains("test timed out") {
-        Kind::Test
-    } else {
-        Kind::Trace
-    };
+    let kind = if line.text().contains("test timed out") { Kind::Test } else { Kind::Trace };
     if kind == Kind::Test {
         // The first goroutine is only the alarm.
         block = line.until(|next| next.text().starts_with("FAIL"));

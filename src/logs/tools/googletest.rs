@@ -11,15 +11,8 @@ impl Tool for GoogleTest {
 
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
         let name = line.text().strip_prefix("[ RUN      ] ")?;
-        let verdicts = [
-            "[       OK ]",
-            "[  FAILED  ]",
-            "[  SKIPPED ]",
-            "[ RUN      ]",
-        ];
-        let verdict = line
-            .following()
-            .find(|next| starts_with_any(next.text(), &verdicts))?;
+        let verdicts = ["[       OK ]", "[  FAILED  ]", "[  SKIPPED ]", "[ RUN      ]"];
+        let verdict = line.following().find(|next| starts_with_any(next.text(), &verdicts))?;
         let block = line.through(verdict);
         if verdict.text().starts_with("[ RUN") {
             return None;
@@ -35,10 +28,6 @@ impl Tool for GoogleTest {
             }
         });
         let (message, place) = failure.unzip();
-        report.add(
-            Draft::test("googletest", name, block)
-                .message(message)
-                .at(place),
-        )
+        report.add(Draft::test("googletest", name, block).message(message).at(place))
     }
 }

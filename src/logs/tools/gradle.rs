@@ -6,12 +6,7 @@ pub struct Gradle;
 
 impl Tool for Gradle {
     fn cues(&self) -> &'static [Cue] {
-        &[
-            Cue::Ends(" FAILED"),
-            Cue::Holds(" FAILED ("),
-            Cue::Ends(" PASSED"),
-            Cue::Starts("* What went wrong:"),
-        ]
+        &[Cue::Ends(" FAILED"), Cue::Holds(" FAILED ("), Cue::Ends(" PASSED"), Cue::Starts("* What went wrong:")]
     }
 
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
@@ -19,26 +14,14 @@ impl Tool for Gradle {
         if text.starts_with("* What") {
             let block = line.until(|next| next.text().starts_with("* "));
             let script = regex!(r"file '(?<path>.+)' line: (?<line>\d+)");
-            let place = line
-                .preceding()
-                .take(3)
-                .find_map(|above| Place::captured(&script.captures(above.text())?));
-            report.add(
-                Draft::new(Kind::Wrapper, "gradle", block)
-                    .message(&*problem(block))
-                    .at(place),
-            );
+            let place = line.preceding().take(3).find_map(|above| Place::captured(&script.captures(above.text())?));
+            report.add(Draft::new(Kind::Wrapper, "gradle", block).message(&*problem(block)).at(place));
             return None;
         }
         if let Some(title) = text.strip_suffix(" PASSED") {
             // A retry follows soon after the failure.
             let method = title.rsplit(" > ").next()?;
-            let mut recent = report
-                .findings()
-                .iter()
-                .rev()
-                .take(20)
-                .filter_map(|f| f.test.as_deref());
+            let mut recent = report.findings().iter().rev().take(20).filter_map(|f| f.test.as_deref());
             if recent.any(|test| test.ends_with(method)) && !text.contains('[') {
                 let name = name(title, line)?;
                 report.withdraw(|test| test == name);
@@ -56,17 +39,11 @@ impl Tool for Gradle {
         let class = regex!(r"^(?:[a-z_][\w]*\.)+").find(&name);
         let short_frames = block.texts().rev().filter_map(|text| {
             Some(Place {
-                package: Some(
-                    class.map_or(String::new(), |package| package.as_str().replace('.', "/")),
-                ),
+                package: Some(class.map_or(String::new(), |package| package.as_str().replace('.', "/"))),
                 ..Place::captured(&short.captures(text)?)?
             })
         });
-        report.add(
-            Draft::test("gradle", &name, block)
-                .traced()
-                .at(short_frames),
-        )
+        report.add(Draft::test("gradle", &name, block).traced().at(short_frames))
     }
 }
 
@@ -88,9 +65,7 @@ fn name(title: &str, line: Line) -> Option<String> {
     let mut parts: Vec<&str> = title.split(" > ").collect();
     if let [only] = parts[..] {
         if let Some(method) = only.strip_prefix("Test ").filter(|_| line.indent() > 0) {
-            let class = line
-                .preceding()
-                .find(|above| above.indent() == 0 && is_class(above.text()));
+            let class = line.preceding().find(|above| above.indent() == 0 && is_class(above.text()));
             return Some(super::maven::qualify(method, class.map_or("", Line::text)));
         }
         return is_class(only).then(|| only.replacen(' ', ".", 1));
@@ -101,11 +76,7 @@ fn name(title: &str, line: Line) -> Option<String> {
     parts.retain(|part| !part.starts_with("Gradle "));
     let method = parts.iter().position(|part| part.ends_with(')'));
     let case = parts.iter().skip(1).position(|part| part.starts_with('['));
-    let length = method
-        .map(|at| at + 1)
-        .into_iter()
-        .chain(case.map(|at| at + 1))
-        .min();
+    let length = method.map(|at| at + 1).into_iter().chain(case.map(|at| at + 1)).min();
     let (path, case) = parts.split_at(length.unwrap_or(parts.len()));
     Some(match case {
         [] => path.join("."),

@@ -13,11 +13,7 @@ impl Tool for Jasmine {
         if let Some(name) = numbered(line.text()) {
             line.next().filter(|next| next.text() == "Message:")?;
             let block = line.with_indented();
-            return report.add(
-                Draft::test("jasmine", name, block)
-                    .message(block.body().nth(1))
-                    .traced(),
-            );
+            return report.add(Draft::test("jasmine", name, block).message(block.body().nth(1)).traced());
         }
         let karma = regex!(r"^[A-Z][\w ]+ [\d.]+ \([^)]+\) (.+) FAILED$").captures(line.text())?;
         report.add(Draft::test("karma", &karma[1], line.with_indented()).traced())

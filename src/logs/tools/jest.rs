@@ -10,12 +10,7 @@ pub struct Jest {
 
 impl Tool for Jest {
     fn cues(&self) -> &'static [Cue] {
-        &[
-            Cue::Starts("FAIL "),
-            Cue::Starts("PASS "),
-            Cue::Starts("● "),
-            Cue::Starts("Jest: "),
-        ]
+        &[Cue::Starts("FAIL "), Cue::Starts("PASS "), Cue::Starts("● "), Cue::Starts("Jest: ")]
     }
 
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
@@ -26,31 +21,15 @@ impl Tool for Jest {
         }
         let Some(title) = text.strip_prefix("● ") else {
             self.in_passed_file = text.starts_with("PASS");
-            let file = || {
-                text.split(' ')
-                    .rfind(|word| regex!(r"\.[cm]?[jt]sx?$").is_match(word))
-            };
-            self.failed_file = (!self.in_passed_file)
-                .then(file)
-                .flatten()
-                .map(str::to_owned);
+            let file = || text.split(' ').rfind(|word| regex!(r"\.[cm]?[jt]sx?$").is_match(word));
+            self.failed_file = (!self.in_passed_file).then(file).flatten().map(str::to_owned);
             return None;
         };
         // A message may hold unindented lines, so indentation does not end a report.
-        let ends = [
-            "● ",
-            "PASS ",
-            "FAIL ",
-            "Test Suites: ",
-            "Summary of all failing",
-            "-----",
-            "› ",
-        ];
-        let block = line
-            .until(|next| next.indent() <= line.indent() && starts_with_any(next.text(), &ends));
-        let is_notice = regex!(
-            r"^(?:Console$|(?:Validation|Deprecation) Warning|Cannot log after|process\.exit called| )"
-        );
+        let ends = ["● ", "PASS ", "FAIL ", "Test Suites: ", "Summary of all failing", "-----", "› "];
+        let block = line.until(|next| next.indent() <= line.indent() && starts_with_any(next.text(), &ends));
+        let is_notice =
+            regex!(r"^(?:Console$|(?:Validation|Deprecation) Warning|Cannot log after|process\.exit called| )");
         if self.in_passed_file || is_notice.is_match(title) {
             return Some(line.with_indented());
         }
@@ -66,19 +45,11 @@ impl Tool for Jest {
         let syntax = regex!(r"^SyntaxError: (?<path>\S+): .*\((?<line>\d+):(?<column>\d+)\)");
         let unparsed = block.body().find_map(|text| {
             let typed = Located::parse(text).filter(|at| at.message().starts_with("error"));
-            let place = typed
-                .map(|at| at.place())
-                .or_else(|| Place::captured(&syntax.captures(text)?));
+            let place = typed.map(|at| at.place()).or_else(|| Place::captured(&syntax.captures(text)?));
             Some((text, place?))
         });
         let (message, place) = unparsed.unzip();
-        report.add(
-            draft
-                .message(message)
-                .at(place)
-                .traced()
-                .at(self.failed_file.as_deref().map(Place::file)),
-        )
+        report.add(draft.message(message).at(place).traced().at(self.failed_file.as_deref().map(Place::file)))
     }
 }
 

@@ -53,12 +53,7 @@ impl Tool for Maven {
 }
 
 impl Maven {
-    fn read_report<'w>(
-        &mut self,
-        title: &str,
-        line: Line<'w>,
-        report: &mut Report,
-    ) -> Option<Block<'w>> {
+    fn read_report<'w>(&mut self, title: &str, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
         if !line.text().ends_with('!') || !report.wants(Kind::Test) {
             return None;
         }
@@ -91,25 +86,12 @@ impl Maven {
 /// A list under `Results:`. Other tools use the same headings, but not that one.
 fn summary(line: Line) -> Option<Block> {
     let is_prefixed = line.severity().is_some();
-    let follows_results = || {
-        line.preceding()
-            .take(3)
-            .any(|above| above.text().starts_with("Results"))
-    };
-    let ends = [
-        "Tests run:",
-        "Errors:",
-        "Tests in error:",
-        "Flake",
-        "BUILD ",
-    ];
-    if !is_prefixed && !follows_results() && !starts_with_any(line.text(), &["Tests in", "Flaked"])
-    {
+    let follows_results = || line.preceding().take(3).any(|above| above.text().starts_with("Results"));
+    let ends = ["Tests run:", "Errors:", "Tests in error:", "Flake", "BUILD "];
+    if !is_prefixed && !follows_results() && !starts_with_any(line.text(), &["Tests in", "Flaked"]) {
         return None;
     }
-    let end = line
-        .following()
-        .find(|next| starts_with_any(next.text(), &ends))?;
+    let end = line.following().find(|next| starts_with_any(next.text(), &ends))?;
     Some(line.through(end.previous()?))
 }
 
@@ -120,10 +102,7 @@ pub fn qualify(title: &str, class: &str) -> String {
         let method = parts[1].split(" on ").next().unwrap_or_default();
         return format!("{}.{method}", &parts[2]);
     }
-    let is_qualified = title
-        .split(['(', '[', '{', ' '])
-        .next()
-        .is_some_and(|name| name.contains('.'));
+    let is_qualified = title.split(['(', '[', '{', ' ']).next().is_some_and(|name| name.contains('.'));
     if is_qualified || class.is_empty() || title.starts_with(class) {
         title.to_owned()
     } else {

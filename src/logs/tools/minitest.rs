@@ -17,10 +17,6 @@ impl Tool for Minitest {
         let heading = line.next()?;
         let pattern = regex!(r"^(?<name>[A-Z].*?#.+?)(?: \[(?<path>.+):(?<line>\d+)\])?:$");
         let found = pattern.captures(heading.text())?;
-        report.add(
-            Draft::test("minitest", &found["name"], heading.paragraph())
-                .at(Place::captured(&found))
-                .traced(),
-        )
+        report.add(Draft::test("minitest", &found["name"], heading.paragraph()).at(Place::captured(&found)).traced())
     }
 }

@@ -23,10 +23,7 @@ impl Tool for Mocha {
         let mut titles = vec![first_title];
         let mut last = line;
         while !last.text().ends_with(':') {
-            match last
-                .next()
-                .filter(|next| next.indent() > last.indent() && !next.is_blank())
-            {
+            match last.next().filter(|next| next.indent() > last.indent() && !next.is_blank()) {
                 Some(next) => last = next,
                 None => break,
             }
@@ -39,19 +36,10 @@ impl Tool for Mocha {
             is_outside && (seen_stack || is_numbered(next.text()))
         });
         let name = titles.join(" › ");
-        let draft = Draft::test(
-            "mocha",
-            name.trim_end_matches(':'),
-            line.through(details.last),
-        );
+        let draft = Draft::test("mocha", name.trim_end_matches(':'), line.through(details.last));
         // A timeout has no frames of the test, but names its file.
         let message = details.body().next();
         let file = message.and_then(|text| regex!(r"resolves\. \((?<path>.+)\)$").captures(text));
-        report.add(
-            draft
-                .message(message)
-                .traced()
-                .at(file.as_ref().and_then(Place::captured)),
-        )
+        report.add(draft.message(message).traced().at(file.as_ref().and_then(Place::captured)))
     }
 }

@@ -13,13 +13,7 @@ impl Tool for NodeTest {
         let declared = Located::parse(line.text().strip_prefix("test at ")?)?;
         let heading = line.next()?;
         let title = heading.text().strip_prefix("✖ ")?;
-        let name = title
-            .rsplit_once(" (")
-            .map_or(title, |(name, _duration)| name);
-        report.add(
-            Draft::test("node", name, heading.with_indented())
-                .traced()
-                .at([declared.place()]),
-        )
+        let name = title.rsplit_once(" (").map_or(title, |(name, _duration)| name);
+        report.add(Draft::test("node", name, heading.with_indented()).traced().at([declared.place()]))
     }
 }

@@ -67,20 +67,11 @@ impl Tool for OneLiner {
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
         let text = line.text();
         for format in FORMATS.iter().filter(|format| text.contains(format.sign)) {
-            let Some(found) = report
-                .wants(format.kind)
-                .then(|| (format.pattern)().captures(text))
-                .flatten()
-            else {
+            let Some(found) = report.wants(format.kind).then(|| (format.pattern)().captures(text)).flatten() else {
                 continue;
             };
-            let kind = if found.name("warning").is_some() {
-                Kind::Warning
-            } else {
-                format.kind
-            };
-            let draft = Draft::new(kind, format.tool, line.alone())
-                .message(found["message"].split("%0A").next());
+            let kind = if found.name("warning").is_some() { Kind::Warning } else { format.kind };
+            let draft = Draft::new(kind, format.tool, line.alone()).message(found["message"].split("%0A").next());
             return report.add(draft.at([Place::captured(&found)?]));
         }
         None

@@ -29,8 +29,7 @@ impl Tool for Playwright {
 
 /// `[chromium] › cart.spec.ts:3:3 › cart › adds up ───`
 fn title(text: &str) -> Option<(&str, Place)> {
-    let pattern =
-        regex!(r"^(?:\[.*?\] › )?(?<path>\S+):(?<line>\d+):(?<column>\d+) › (?<name>.+?)[ ─]*$");
+    let pattern = regex!(r"^(?:\[.*?\] › )?(?<path>\S+):(?<line>\d+):(?<column>\d+) › (?<name>.+?)[ ─]*$");
     let found = pattern.captures(text)?;
     Some((found.name("name")?.as_str(), Place::captured(&found)?))
 }

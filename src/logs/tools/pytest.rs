@@ -43,10 +43,7 @@ impl Tool for Pytest {
                 || matches!(section, "PASSES" | "XFAILURES" | "XPASSES" | "RERUNS");
             return is_harmless.then(|| line.until(ends_section));
         }
-        if let Some(title) = title(text, '_')
-            .filter(|_| self.in_failures)
-            .or(title(text, SUGAR_RULE))
-        {
+        if let Some(title) = title(text, '_').filter(|_| self.in_failures).or(title(text, SUGAR_RULE)) {
             return self.read_report(title, line, report);
         }
         if self.in_failures
@@ -57,8 +54,7 @@ impl Tool for Pytest {
             return Some(line.alone());
         }
         if text.starts_with("ImportError while loading conftest") {
-            let block =
-                line.until(|next| line_is_error(next.previous()) && !line_is_error(Some(next)));
+            let block = line.until(|next| line_is_error(next.previous()) && !line_is_error(Some(next)));
             return report.add(explain(Draft::new(Kind::Error, "pytest", block)));
         }
         if !text.contains("FAIL") && !text.contains("ERROR") {
@@ -69,37 +65,20 @@ impl Tool for Pytest {
 }
 
 impl Pytest {
-    fn read_report<'w>(
-        &mut self,
-        title: &str,
-        line: Line<'w>,
-        report: &mut Report,
-    ) -> Option<Block<'w>> {
+    fn read_report<'w>(&mut self, title: &str, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
         let block = line.until(|next| {
-            ends_section(next)
-                || ['_', SUGAR_RULE]
-                    .iter()
-                    .any(|rule| self::title(next.text(), *rule).is_some())
+            ends_section(next) || ['_', SUGAR_RULE].iter().any(|rule| self::title(next.text(), *rule).is_some())
         });
         if !report.wants(Kind::Test) {
             return Some(block);
         }
-        let phases = [
-            "ERROR collecting ",
-            "ERROR at setup of ",
-            "ERROR at teardown of ",
-            "[doctest] ",
-        ];
-        let short = phases
-            .iter()
-            .find_map(|phase| title.strip_prefix(phase))
-            .unwrap_or(title);
+        let phases = ["ERROR collecting ", "ERROR at setup of ", "ERROR at teardown of ", "[doctest] "];
+        let short = phases.iter().find_map(|phase| title.strip_prefix(phase)).unwrap_or(title);
         let full = self.failed.iter().position(|name| is_titled(name, short));
         let name = full.map_or(short.to_owned(), |index| self.failed.remove(index));
         // What the test printed follows its traceback.
         let traceback = line.until(|next| {
-            next.number() > block.last.number()
-                || next.text().starts_with("---") && next.text().contains("- Captured ")
+            next.number() > block.last.number() || next.text().starts_with("---") && next.text().contains("- Captured ")
         });
         report.add(explain(Draft::test("pytest", &name, traceback)).at(file_of(&name)));
         Some(block)
@@ -117,24 +96,11 @@ impl Pytest {
         let name = found.name("name").or(found.name("running"))?.as_str();
         let is_summary = found.name("name").is_some() && found.name("progress").is_none();
         let is_unnamed = |finding: &&mut Finding| {
-            finding.kind == Kind::Test
-                && finding
-                    .test
-                    .as_ref()
-                    .is_some_and(|test| is_titled(name, test))
+            finding.kind == Kind::Test && finding.test.as_ref().is_some_and(|test| is_titled(name, test))
         };
-        if let Some(finding) = report
-            .findings()
-            .iter_mut()
-            .find(is_unnamed)
-            .filter(|_| is_summary)
-        {
+        if let Some(finding) = report.findings().iter_mut().find(is_unnamed).filter(|_| is_summary) {
             finding.test = Some(name.to_owned());
-            if finding
-                .quotes
-                .first()
-                .is_some_and(|quote| quote.number == finding.start)
-            {
+            if finding.quotes.first().is_some_and(|quote| quote.number == finding.start) {
                 finding.places.extend(file_of(name));
                 finding.quotes.insert(0, line.into());
             }
@@ -144,33 +110,20 @@ impl Pytest {
             return None;
         }
         if is_summary {
-            let is_progress =
-                |f: &Finding| f.kind == Kind::Mention && f.test.as_deref() == Some(name);
+            let is_progress = |f: &Finding| f.kind == Kind::Mention && f.test.as_deref() == Some(name);
             report.findings().retain(|finding| !is_progress(finding));
         } else {
             self.failed.push(name.to_owned());
         }
         let message = found.name("message").map(|message| message.as_str());
-        let place = line
-            .text()
-            .starts_with("FAILED")
-            .then(|| self.places.pop_front())
-            .flatten();
-        report.add(
-            Draft::mention("pytest", name, line)
-                .message(message)
-                .at(place)
-                .at(file_of(name)),
-        )
+        let place = line.text().starts_with("FAILED").then(|| self.places.pop_front()).flatten();
+        report.add(Draft::mention("pytest", name, line).message(message).at(place).at(file_of(name)))
     }
 }
 
 /// The text of `=== title ===` or `___ title ___`.
 fn title(text: &str, rule: char) -> Option<&str> {
-    let inside = text
-        .strip_prefix(rule)?
-        .strip_suffix(rule)?
-        .trim_matches(rule);
+    let inside = text.strip_prefix(rule)?.strip_suffix(rule)?.trim_matches(rule);
     let title = inside.strip_prefix(' ')?.strip_suffix(' ')?;
     (!title.starts_with("_ ")).then_some(title)
 }
@@ -206,34 +159,17 @@ fn explain(draft: Draft) -> Draft {
     let block = draft.block;
     let frame = |line: Line| {
         let located = Located::parse(line.text()).filter(|_| line.indent() == 0);
-        located
-            .map(|at| at.place())
-            .or_else(|| frames::python_frame(line.text()))
+        located.map(|at| at.place()).or_else(|| frames::python_frame(line.text()))
     };
     // The last run of `E` lines belongs to the exception that ended the test.
-    let errors = block
-        .lines()
-        .rev()
-        .skip_while(|line| !line_is_error(Some(*line)));
-    let mut errors: Vec<&str> = errors
-        .take_while(|line| line_is_error(Some(*line)))
-        .map(|line| line.text()[1..].trim())
-        .collect();
+    let errors = block.lines().rev().skip_while(|line| !line_is_error(Some(*line)));
+    let mut errors: Vec<&str> =
+        errors.take_while(|line| line_is_error(Some(*line))).map(|line| line.text()[1..].trim()).collect();
     errors.reverse();
-    let raised = |text: &&str| {
-        regex!(r"^(?:assert |[\w.]*(?:Error|Exception|Warning|Failed)\b)").is_match(text)
-    };
-    let message = errors
-        .iter()
-        .copied()
-        .find(raised)
-        .or(errors.first().copied());
+    let raised = |text: &&str| regex!(r"^(?:assert |[\w.]*(?:Error|Exception|Warning|Failed)\b)").is_match(text);
+    let message = errors.iter().copied().find(raised).or(errors.first().copied());
     let is_doctest = block.texts().any(|text| text.ends_with(": DocTestFailure"));
     let doctest = is_doctest.then_some("The example printed something other than it shows");
-    let message = message
-        .or(doctest)
-        .or_else(|| block.texts().rev().find(raised));
-    draft
-        .message(message)
-        .at(block.lines().rev().filter_map(frame))
+    let message = message.or(doctest).or_else(|| block.texts().rev().find(raised));
+    draft.message(message).at(block.lines().rev().filter_map(frame))
 }

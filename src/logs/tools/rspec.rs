@@ -26,11 +26,7 @@ impl Tool for RSpec {
                 after_stack |= next.text().starts_with("# ");
                 after_stack && !next.text().starts_with("# ")
             });
-            return report.add(
-                Draft::new(Kind::Error, "rspec", block)
-                    .message(&*reason(block))
-                    .traced(),
-            );
+            return report.add(Draft::new(Kind::Error, "rspec", block).message(&*reason(block)).traced());
         }
         if let Some(rerun) = text.strip_prefix("rspec ") {
             let (position, name) = rerun.split_once(" # ")?;
@@ -42,22 +38,13 @@ impl Tool for RSpec {
         }
         let name = numbered(text).filter(|_| self.in_failures && line.indent() > 0)?;
         let block = line.with_indented();
-        report.add(
-            Draft::test("rspec", name, block)
-                .message(&*reason(block))
-                .traced(),
-        )
+        report.add(Draft::test("rspec", name, block).message(&*reason(block)).traced())
     }
 }
 
 /// A report opens with the source of the failing line, and the reason follows.
 fn reason(block: Block) -> String {
-    let texts = block
-        .body()
-        .skip_while(|text| text.starts_with("Failure/Error"));
-    let texts: Vec<&str> = texts
-        .take_while(|text| !text.starts_with("# "))
-        .take(2)
-        .collect();
+    let texts = block.body().skip_while(|text| text.starts_with("Failure/Error"));
+    let texts: Vec<&str> = texts.take_while(|text| !text.starts_with("# ")).take(2).collect();
     texts.join(" ")
 }

@@ -14,12 +14,8 @@ impl Tool for Tap {
             return None;
         }
         // Perl's `prove` shows the comments alone, or apart from their `not ok`.
-        let commented_name = line
-            .text()
-            .strip_prefix("#   Failed test ")
-            .map(|name| name.trim_matches('\''));
-        let heading =
-            regex!(r"^not ok (?:\d+ )?(?:- )?(.*?)(?: # (.*)| in \d+ms)?$").captures(line.text());
+        let commented_name = line.text().strip_prefix("#   Failed test ").map(|name| name.trim_matches('\''));
+        let heading = regex!(r"^not ok (?:\d+ )?(?:- )?(.*?)(?: # (.*)| in \d+ms)?$").captures(line.text());
         let name = commented_name.or_else(|| Some(heading.as_ref()?.get(1)?.as_str()))?;
         let block = line.until(|next| {
             let is_comment = next.text().starts_with('#') && !next.text().starts_with("# Subtest");
@@ -28,33 +24,19 @@ impl Tool for Tap {
         let is_expected = heading
             .and_then(|found| found.get(2))
             .is_some_and(|note| regex!("^(?i-u:todo|skip)").is_match(note.as_str()));
-        if is_expected
-            || block
-                .texts()
-                .any(|text| text == "failureType: 'subtestsFailed'")
-        {
+        if is_expected || block.texts().any(|text| text == "failureType: 'subtestsFailed'") {
             return Some(block);
         }
         let field = |name| block.texts().find_map(|text| text.strip_prefix(name));
         let message = match field("error: ") {
             Some("|-") => block.body().skip_while(|text| *text != "error: |-").nth(1),
             Some(error) => Some(error.trim_matches(['\'', '"'])),
-            None => block
-                .body()
-                .find(|text| text.ends_with("failed"))
-                .or(commented_name.map(|_| line.text())),
+            None => block.body().find(|text| text.ends_with("failed")).or(commented_name.map(|_| line.text())),
         };
         let comment = regex!(r"^#.*? (?:file|at) (?<path>\S+?),? line (?<line>\d+)");
-        let commented = block
-            .texts()
-            .filter_map(|text| Place::captured(&comment.captures(text)?));
-        let declared =
-            field("location: '").and_then(|rest| frames::frame(rest.trim_end_matches('\'')));
-        let kind = if block.body().next().is_some() {
-            Kind::Test
-        } else {
-            Kind::Mention
-        };
+        let commented = block.texts().filter_map(|text| Place::captured(&comment.captures(text)?));
+        let declared = field("location: '").and_then(|rest| frames::frame(rest.trim_end_matches('\'')));
+        let kind = if block.body().next().is_some() { Kind::Test } else { Kind::Mention };
         report.add(
             Draft::new(kind, "tap", block)
                 .named(name)

@@ -69,13 +69,10 @@ impl Tool for TwoLiner {
             return read_lone_place(&at, line, report);
         }
         let mut candidates = FORMATS.iter().filter(|format| text.contains(format.sign));
-        let (format, place) = candidates.find_map(|format| {
-            Some((format, Place::captured(&(format.place)().captures(text)?)?))
-        })?;
+        let (format, place) =
+            candidates.find_map(|format| Some((format, Place::captured(&(format.place)().captures(text)?)?)))?;
         let says = |starts| {
-            move |near: &Line| {
-                near.text().contains(char::is_alphabetic) && starts_with_any(near.text(), starts)
-            }
+            move |near: &Line| near.text().contains(char::is_alphabetic) && starts_with_any(near.text(), starts)
         };
         let (message, block) = match format.message {
             Message::Above(starts) => {
@@ -88,19 +85,9 @@ impl Tool for TwoLiner {
             }
         };
         let is_warning = starts_with_any(message.text(), &["! ", "⚠", "Warning", "Notice"]);
-        let kind = if is_warning {
-            Kind::Warning
-        } else {
-            Kind::Error
-        };
-        let message = message
-            .text()
-            .trim_start_matches(['^', '-', '|', '│', '>', '×', '✖', '!', '⚠', ' ']);
-        report.add(
-            Draft::new(kind, format.tool, block)
-                .message(message)
-                .at([place]),
-        )
+        let kind = if is_warning { Kind::Warning } else { Kind::Error };
+        let message = message.text().trim_start_matches(['^', '-', '|', '│', '>', '×', '✖', '!', '⚠', ' ']);
+        report.add(Draft::new(kind, format.tool, block).message(message).at([place]))
     }
 }
 
@@ -108,29 +95,13 @@ impl Tool for TwoLiner {
 fn read_lone_place<'w>(at: &Located, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
     let above = line.preceding().take(2).find(|above| !above.is_blank());
     if let Some(message) = above.filter(|above| above.text().starts_with("✘ [ERROR] ")) {
-        let draft = Draft::new(
-            Kind::Error,
-            "esbuild",
-            message.through(line.paragraph().last),
-        );
-        return report.add(
-            draft
-                .message(&message.text()["✘ [ERROR] ".len()..])
-                .at([at.place()]),
-        );
+        let draft = Draft::new(Kind::Error, "esbuild", message.through(line.paragraph().last));
+        return report.add(draft.message(&message.text()["✘ [ERROR] ".len()..]).at([at.place()]));
     }
-    if line
-        .next()
-        .is_some_and(|next| starts_with_any(next.text(), &["Type error: ", "Module not found: "]))
-    {
+    if line.next().is_some_and(|next| starts_with_any(next.text(), &["Type error: ", "Module not found: "])) {
         return report.add(Draft::new(Kind::Error, "next", line.paragraph()).at([at.place()]));
     }
-    let rule =
-        above.filter(|above| regex!(r"^[a-z][a-z-]+(?:\[[\w-]+\])?: [A-Z]").is_match(above.text()));
+    let rule = above.filter(|above| regex!(r"^[a-z][a-z-]+(?:\[[\w-]+\])?: [A-Z]").is_match(above.text()));
     let rule = rule.filter(|_| at.path.ends_with(".yml") || at.path.ends_with(".yaml"))?;
-    report.add(
-        Draft::new(Kind::Error, "ansible-lint", rule.through(line))
-            .message(rule.text())
-            .at([at.place()]),
-    )
+    report.add(Draft::new(Kind::Error, "ansible-lint", rule.through(line)).message(rule.text()).at([at.place()]))
 }

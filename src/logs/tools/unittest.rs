@@ -6,24 +6,14 @@ pub struct Unittest;
 
 impl Tool for Unittest {
     fn cues(&self) -> &'static [Cue] {
-        &[
-            Cue::Starts("FAIL: "),
-            Cue::Starts("ERROR: "),
-            Cue::Starts("FAIL ["),
-            Cue::Starts("ERROR ["),
-        ]
+        &[Cue::Starts("FAIL: "), Cue::Starts("ERROR: "), Cue::Starts("FAIL ["), Cue::Starts("ERROR [")]
     }
 
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
         // What tests print to another stream can come between the rule and the heading.
-        let is_ruled = line
-            .previous()
-            .is_some_and(|above| is_rule(above, "=========="))
+        let is_ruled = line.previous().is_some_and(|above| is_rule(above, "=========="))
             || line.next().is_some_and(|below| {
-                is_rule(below, "----------")
-                    && below
-                        .next()
-                        .is_some_and(|l| l.text().starts_with("Traceback"))
+                is_rule(below, "----------") && below.next().is_some_and(|l| l.text().starts_with("Traceback"))
             });
         if !is_ruled {
             return None;
@@ -37,8 +27,7 @@ impl Tool for Unittest {
         if !report.wants(Kind::Test) {
             return Some(block);
         }
-        let draft =
-            Draft::test("unittest", &name(title), block).message(frames::python_exception(block));
+        let draft = Draft::test("unittest", &name(title), block).message(frames::python_exception(block));
         report.add(draft.at(frames::python(block)))
     }
 }
@@ -55,10 +44,7 @@ fn name(title: &str) -> String {
     let (method, owner) = (&parts[1], &parts[2]);
     if owner.starts_with("unittest.loader.") {
         method.to_owned()
-    } else if owner
-        .strip_suffix(method)
-        .is_some_and(|class| class.ends_with('.'))
-    {
+    } else if owner.strip_suffix(method).is_some_and(|class| class.ends_with('.')) {
         owner.to_owned()
     } else {
         format!("{owner}.{method}")

@@ -14,8 +14,7 @@ impl Tool for Vitest {
         if regex!("^⎯+ (?:Unhandled Rejection|Uncaught Exception) ").is_match(line.text()) {
             return report.add(Draft::new(Kind::Error, "vitest", block()).traced());
         }
-        let heading =
-            regex!(r"^FAIL  (?:\|[^|]+\| | \S+  )?(?<path>\S+)(?: > (?<name>.+)| \[ .* \])$");
+        let heading = regex!(r"^FAIL  (?:\|[^|]+\| | \S+  )?(?<path>\S+)(?: > (?<name>.+)| \[ .* \])$");
         if !heading.is_match(line.text()) || !report.wants(Kind::Test) {
             return None;
         }
@@ -30,12 +29,7 @@ impl Tool for Vitest {
                 Some(name) => Draft::test("vitest", &name.as_str().replace(" > ", " › "), own),
                 None => Draft::new(Kind::Test, "vitest", own),
             };
-            report.add(
-                draft
-                    .message(message)
-                    .at(frames.iter().cloned())
-                    .at(Place::captured(&found)),
-            );
+            report.add(draft.message(message).at(frames.iter().cloned()).at(Place::captured(&found)));
         }
         Some(block)
     }

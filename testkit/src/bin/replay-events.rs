@@ -59,25 +59,14 @@ fn main() -> Result<()> {
     let Options { binary, examples } = Options::parse();
     let webhooks: Vec<Webhook> = serde_json::from_slice(&std::fs::read(examples)?)?;
     let repo = Repo::with(&[("app.py", "limit = 1\n")]);
-    repo.branch("change")
-        .commit("Raise the limit", &[("app.py", "limit = 2\n")]);
+    repo.branch("change").commit("Raise the limit", &[("app.py", "limit = 2\n")]);
 
-    let broken = replay(
-        &binary,
-        &repo,
-        "pull_request",
-        &json!({ "action": "opened", "pull_request": 7 }),
-    );
-    ensure!(
-        !is_handled(&broken),
-        "a broken payload passed, so this check cannot tell"
-    );
+    let broken = replay(&binary, &repo, "pull_request", &json!({ "action": "opened", "pull_request": 7 }));
+    ensure!(!is_handled(&broken), "a broken payload passed, so this check cannot tell");
 
     let (mut total, mut failed) = (0, 0);
     for (name, source) in EVENTS {
-        let webhook = webhooks
-            .iter()
-            .find(|it| it.name == source && !it.examples.is_empty());
+        let webhook = webhooks.iter().find(|it| it.name == source && !it.examples.is_empty());
         let webhook = webhook.with_context(|| format!("no examples of {source}"))?;
         for (place, example) in webhook.examples.iter().enumerate() {
             let run = replay(&binary, &repo, name, example);
@@ -85,18 +74,11 @@ fn main() -> Result<()> {
             if !is_handled(&run) {
                 failed += 1;
                 let action = &example["action"];
-                eprintln!(
-                    "{name} example {place} ({action}): exit {:?}\n{}",
-                    run.code,
-                    run.printed()
-                );
+                eprintln!("{name} example {place} ({action}): exit {:?}\n{}", run.code, run.printed());
             }
         }
     }
-    ensure!(
-        failed == 0,
-        "{failed} of {total} example events were not handled"
-    );
+    ensure!(failed == 0, "{failed} of {total} example events were not handled");
     println!("All {total} example events were handled.");
     Ok(())
 }
@@ -115,9 +97,7 @@ fn replay(binary: &Path, repo: &Repo, name: &str, example: &Value) -> Outcome {
     let own = own_event(&github, pull, name);
     let mut payload = example.clone();
     for pointer in IDENTIFIERS {
-        if let (Some(theirs), Some(ours)) =
-            (payload.pointer_mut(pointer), own.payload.pointer(pointer))
-        {
+        if let (Some(theirs), Some(ours)) = (payload.pointer_mut(pointer), own.payload.pointer(pointer)) {
             *theirs = ours.clone();
         }
     }
@@ -133,19 +113,11 @@ fn own_event(github: &GitHub, pull: u64, name: &str) -> Event {
         "pull_request" => github.pull_request_event(pull, "opened"),
         "pull_request_target" => github.pull_request_target_event(pull, "opened"),
         "issue_comment" => github.issue_comment_event(github.comment(pull, "maintainer", "Thanks")),
-        "pull_request_review_comment" => github.review_comment_event(github.start_thread(
-            pull,
-            "maintainer",
-            "app.py",
-            1,
-            "Why?",
-        )),
+        "pull_request_review_comment" => {
+            github.review_comment_event(github.start_thread(pull, "maintainer", "app.py", 1, "Why?"))
+        }
         "workflow_run" => {
-            let job = Job::new(
-                "test",
-                "failure",
-                "app.py:1: error: the limit is too high\n",
-            );
+            let job = Job::new("test", "failure", "app.py:1: error: the limit is too high\n");
             github.workflow_run_event(github.run_on_pull(pull, "CI", vec![job]))
         }
         "merge_group" => github.merge_group_event(pull),

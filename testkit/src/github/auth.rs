@@ -53,11 +53,7 @@ impl Token {
 
     /// A person's token. It can do no more than their [`Role`] allows.
     pub fn personal(login: &str) -> Self {
-        Self {
-            login: login.to_owned(),
-            otherwise: Access::Write,
-            grants: BTreeMap::new(),
-        }
+        Self { login: login.to_owned(), otherwise: Access::Write, grants: BTreeMap::new() }
     }
 
     /// What a fork's or Dependabot's run gets.
@@ -88,8 +84,7 @@ impl Token {
             (Scope::Issues | Scope::PullRequests, _) | (_, Access::Read) => Role::Read,
             _ => Role::Write,
         };
-        (scope == Scope::Metadata || granted >= access)
-            && (!self.is_personal() || role >= needed_role)
+        (scope == Scope::Metadata || granted >= access) && (!self.is_personal() || role >= needed_role)
     }
 }
 

@@ -53,8 +53,7 @@ impl Call {
     }
 
     pub fn input<T: DeserializeOwned>(&self) -> Handled<T> {
-        T::deserialize(&self.body)
-            .map_err(|error| Answer::error(422, &format!("Invalid request.\n\n{error}")))
+        T::deserialize(&self.body).map_err(|error| Answer::error(422, &format!("Invalid request.\n\n{error}")))
     }
 
     pub fn needs(&self, world: &World, scope: Scope, access: Access) -> Handled<()> {
@@ -67,10 +66,7 @@ impl Call {
         if token.allows(world.role(&token.login), scope, access) {
             Ok(())
         } else if token.is_personal() {
-            Err(Answer::error(
-                403,
-                "Resource not accessible by personal access token",
-            ))
+            Err(Answer::error(403, "Resource not accessible by personal access token"))
         } else {
             Err(Answer::error(403, "Resource not accessible by integration"))
         }
@@ -98,26 +94,12 @@ impl Call {
                     .extend_pairs(self.query.iter().filter(|(name, _)| *name != "page"))
                     .append_pair("page", &page.to_string())
                     .finish();
-                format!(
-                    "<{}{}?{query}>; rel=\"{relation}\"",
-                    world.urls.api(),
-                    self.path
-                )
+                format!("<{}{}?{query}>; rel=\"{relation}\"", world.urls.api(), self.path)
             })
             .collect();
 
-        let answer = Answer::ok(
-            items
-                .into_iter()
-                .skip((page - 1) * size)
-                .take(size)
-                .collect(),
-        );
-        if links.is_empty() {
-            answer
-        } else {
-            answer.header("link", &links.join(", "))
-        }
+        let answer = Answer::ok(items.into_iter().skip((page - 1) * size).take(size).collect());
+        if links.is_empty() { answer } else { answer.header("link", &links.join(", ")) }
     }
 
     /// One page of a list that comes as `{ total_count, <key>: [...] }`.
@@ -131,11 +113,7 @@ impl Call {
 
 impl Answer {
     pub fn new(status: u16, body: Value) -> Self {
-        Self {
-            status,
-            headers: Vec::new(),
-            body,
-        }
+        Self { status, headers: Vec::new(), body }
     }
 
     pub fn ok(body: Value) -> Self {
@@ -153,10 +131,7 @@ impl Answer {
 
     pub fn error(status: u16, message: &str) -> Self {
         let code = status.to_string();
-        Self::new(
-            status,
-            json!({ "message": message, "documentation_url": DOCUMENTATION, "status": code }),
-        )
+        Self::new(status, json!({ "message": message, "documentation_url": DOCUMENTATION, "status": code }))
     }
 
     pub fn not_found() -> Self {
@@ -173,8 +148,7 @@ impl Answer {
     /// The 422 of the other endpoints, whose errors are objects.
     pub fn invalid(resource: &str, field: &str, reason: &str) -> Self {
         let mut answer = Self::error(422, "Validation Failed");
-        answer.body["errors"] =
-            json!([{ "resource": resource, "code": "custom", "field": field, "message": reason }]);
+        answer.body["errors"] = json!([{ "resource": resource, "code": "custom", "field": field, "message": reason }]);
         answer
     }
 }
@@ -194,8 +168,7 @@ pub fn one_of(field: &str, value: &str, allowed: &[&str]) -> Handled<()> {
     if allowed.contains(&value) {
         return Ok(());
     }
-    let message =
-        format!("Invalid request.\n\nFor '{field}', {value:?} is not one of {allowed:?}.");
+    let message = format!("Invalid request.\n\nFor '{field}', {value:?} is not one of {allowed:?}.");
     Err(Answer::error(422, &message))
 }
 
@@ -204,8 +177,7 @@ pub fn at_most(field: &str, text: Option<&str>, limit: usize) -> Handled<()> {
     if length <= limit {
         return Ok(());
     }
-    let message = format!(
-        "Invalid request.\n\nFor '{field}', only {limit} characters are allowed; {length} were supplied."
-    );
+    let message =
+        format!("Invalid request.\n\nFor '{field}', only {limit} characters are allowed; {length} were supplied.");
     Err(Answer::error(422, &message))
 }

@@ -54,10 +54,7 @@ impl Event {
             ("GITHUB_REF", self.git_ref.clone()),
             ("GITHUB_BASE_REF", text(&pull["base"]["ref"]).into()),
             ("GITHUB_HEAD_REF", text(&pull["head"]["ref"]).into()),
-            (
-                "GITHUB_ACTOR",
-                text(&self.payload["sender"]["login"]).into(),
-            ),
+            ("GITHUB_ACTOR", text(&self.payload["sender"]["login"]).into()),
             ("GITHUB_RUN_ID", self.run_id.to_string()),
             ("GITHUB_RUN_ATTEMPT", "1".into()),
         ]
@@ -78,14 +75,12 @@ impl GitHub {
     fn pull_event(&self, number: u64, action: &str, sender: &str, more: Value) -> Event {
         self.world(|world| {
             let pull_request = pulls::shape(world, number);
-            let mut fields =
-                json!({ "action": action, "number": number, "pull_request": pull_request });
+            let mut fields = json!({ "action": action, "number": number, "pull_request": pull_request });
             if action == "synchronize" {
                 fields["before"] = json!(world.pulls[&number].previous_sha);
                 fields["after"] = json!(world.pulls[&number].head_sha);
             }
-            Event::new(world, "pull_request", sender, merged(fields, more))
-                .on_test_merge(world, number)
+            Event::new(world, "pull_request", sender, merged(fields, more)).on_test_merge(world, number)
         })
     }
 
@@ -133,13 +128,7 @@ impl GitHub {
                 "action": "created", "comment": threads::shape(world, &comment),
                 "pull_request": pulls::summary(world, &world.pulls[&comment.pull]),
             });
-            Event::new(
-                world,
-                "pull_request_review_comment",
-                &comment.author,
-                fields,
-            )
-            .on_test_merge(world, comment.pull)
+            Event::new(world, "pull_request_review_comment", &comment.author, fields).on_test_merge(world, comment.pull)
         })
     }
 
@@ -152,8 +141,7 @@ impl GitHub {
                 "id": run["workflow_id"], "name": run["name"], "path": run["path"],
                 "state": "active", "url": run["workflow_url"],
             });
-            let fields =
-                json!({ "action": "completed", "workflow": workflow, "workflow_run": run });
+            let fields = json!({ "action": "completed", "workflow": workflow, "workflow_run": run });
             Event::new(world, "workflow_run", &sender, fields)
         })
     }
@@ -175,24 +163,15 @@ impl GitHub {
         self.world(|world| {
             let (store, pull) = (world.store(), &world.pulls[&number]);
             let base_sha = store.tip(&pull.base).expect("the base branch exists");
-            let sha = store
-                .test_merge(&base_sha, &pull.head_sha)
-                .expect("no conflict");
-            let git_ref = format!(
-                "refs/heads/gh-readonly-queue/{}/pr-{number}-{base_sha}",
-                pull.base
-            );
+            let sha = store.test_merge(&base_sha, &pull.head_sha).expect("no conflict");
+            let git_ref = format!("refs/heads/gh-readonly-queue/{}/pr-{number}-{base_sha}", pull.base);
             store.git(&["update-ref", &git_ref, &sha]);
             let group = json!({
                 "head_sha": sha, "head_ref": git_ref,
                 "base_sha": base_sha, "base_ref": format!("refs/heads/{}", pull.base),
             });
             let fields = json!({ "action": "checks_requested", "merge_group": group });
-            Event {
-                sha,
-                git_ref,
-                ..Event::new(world, "merge_group", "maintainer", fields)
-            }
+            Event { sha, git_ref, ..Event::new(world, "merge_group", "maintainer", fields) }
         })
     }
 }

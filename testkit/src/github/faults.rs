@@ -31,10 +31,7 @@ impl When {
     }
 
     pub fn matching(test: impl Fn(&Exchange) -> bool + Send + Sync + 'static) -> Self {
-        Self {
-            matches: Arc::new(test),
-            hits: 1..2,
-        }
+        Self { matches: Arc::new(test), hits: 1..2 }
     }
 
     /// Starts at the nth match, counted from 1.
@@ -83,14 +80,8 @@ impl Fault {
     }
 
     pub fn error(status: u16, message: &str, headers: &[(&str, &str)]) -> Self {
-        let headers = headers
-            .iter()
-            .map(|&(name, value)| (name.into(), value.into()));
-        Self::Error {
-            status,
-            message: message.to_owned(),
-            headers: headers.collect(),
-        }
+        let headers = headers.iter().map(|&(name, value)| (name.into(), value.into()));
+        Self::Error { status, message: message.to_owned(), headers: headers.collect() }
     }
 
     pub fn secondary_rate_limit(retry_after_seconds: u64) -> Self {
@@ -100,10 +91,7 @@ impl Fault {
 
     pub fn primary_rate_limit(reset_in_seconds: i64) -> Self {
         let reset = (chrono::Utc::now().timestamp() + reset_in_seconds).to_string();
-        let headers = [
-            ("x-ratelimit-remaining", "0"),
-            ("x-ratelimit-reset", &reset),
-        ];
+        let headers = [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", &reset)];
         Self::error(403, "API rate limit exceeded for installation.", &headers)
     }
 
@@ -123,11 +111,7 @@ struct Rule {
 
 impl Faults {
     pub fn add(&mut self, when: When, fault: Fault) {
-        self.0.push(Rule {
-            when,
-            fault,
-            seen: 0,
-        });
+        self.0.push(Rule { when, fault, seen: 0 });
     }
 
     /// Counts the request against every rule, and returns the first fault that is due.

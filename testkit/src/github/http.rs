@@ -71,14 +71,9 @@ async fn receive(state: Arc<State>, origin: Origin, request: Request) -> Respons
 async fn serve(fault: Option<Fault>, handle: impl AsyncFnOnce() -> Served) -> Served {
     match fault {
         None => handle().await,
-        Some(Fault::Error {
-            status,
-            message,
-            headers,
-        }) => Served::Api(Answer {
-            headers,
-            ..Answer::error(status, &message)
-        }),
+        Some(Fault::Error { status, message, headers }) => {
+            Served::Api(Answer { headers, ..Answer::error(status, &message) })
+        }
         Some(Fault::Unprocessable(reason)) => Served::Api(Answer::unprocessable(&reason)),
         Some(Fault::LandsThen(status)) => {
             handle().await;
@@ -95,9 +90,7 @@ async fn serve(fault: Option<Fault>, handle: impl AsyncFnOnce() -> Served) -> Se
             handle().await
         }
         Some(Fault::Before(hook)) => {
-            spawn_blocking(move || hook())
-                .await
-                .expect("a hook panicked");
+            spawn_blocking(move || hook()).await.expect("a hook panicked");
             handle().await
         }
     }
@@ -141,23 +134,14 @@ fn dispatch(state: &State, request: &Exchange, body: &Bytes) -> Served {
 
 fn call_api(world: &mut World, request: &Exchange, body: &[u8]) -> Handled {
     if !request.headers.contains_key("user-agent") {
-        return Err(Answer::error(
-            403,
-            "Please make sure your request has a User-Agent header",
-        ));
+        return Err(Answer::error(403, "Please make sure your request has a User-Agent header"));
     }
     if !body.is_empty() && request.request.is_null() {
         return Err(Answer::error(400, "Problems parsing JSON"));
     }
     let token = request.authorization().map(|header| {
-        let secret = header
-            .split_once(' ')
-            .map_or("", |(_scheme, secret)| secret);
-        world
-            .tokens
-            .get(secret)
-            .cloned()
-            .ok_or_else(|| Answer::error(401, "Bad credentials"))
+        let secret = header.split_once(' ').map_or("", |(_scheme, secret)| secret);
+        world.tokens.get(secret).cloned().ok_or_else(|| Answer::error(401, "Bad credentials"))
     });
     let call = Call {
         method: request.method.clone(),
@@ -174,17 +158,8 @@ fn call_api(world: &mut World, request: &Exchange, body: &[u8]) -> Handled {
     }
 }
 
-fn respond(
-    Answer {
-        status,
-        headers,
-        body,
-    }: Answer,
-) -> Response {
-    let head = (
-        StatusCode::from_u16(status).expect("an HTTP status"),
-        AppendHeaders(headers),
-    );
+fn respond(Answer { status, headers, body }: Answer) -> Response {
+    let head = (StatusCode::from_u16(status).expect("an HTTP status"), AppendHeaders(headers));
     match body {
         Value::Null => head.into_response(),
         Value::String(text) => (head.0, head.1, text).into_response(),

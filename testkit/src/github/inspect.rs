@@ -69,9 +69,7 @@ impl GitHub {
 
     /// The status in force for a context.
     pub fn status(&self, sha: &str, context: &str) -> Option<Status> {
-        self.statuses(sha)
-            .into_iter()
-            .rfind(|it| it.context == context)
+        self.statuses(sha).into_iter().rfind(|it| it.context == context)
     }
 
     pub fn check_runs(&self, sha: &str) -> Vec<CheckRun> {
@@ -96,43 +94,16 @@ impl GitHub {
 impl std::fmt::Display for Posted {
     fn fmt(&self, page: &mut std::fmt::Formatter) -> std::fmt::Result {
         let or_empty = |text: &Option<String>| text.clone().unwrap_or_default();
-        writeln!(
-            page,
-            "# {}\n\n{}",
-            self.issue.title,
-            or_empty(&self.issue.body)
-        )?;
+        writeln!(page, "# {}\n\n{}", self.issue.title, or_empty(&self.issue.body))?;
         for comment in &self.comments {
-            writeln!(
-                page,
-                "\n# Comment by {}\n\n{}",
-                comment.author, comment.body
-            )?;
+            writeln!(page, "\n# Comment by {}\n\n{}", comment.author, comment.body)?;
         }
         for review in &self.reviews {
-            writeln!(
-                page,
-                "\n# Review by {}: {}\n\n{}",
-                review.author, review.state, review.body
-            )?;
-            for comment in self
-                .review_comments
-                .iter()
-                .filter(|it| it.review == review.id)
-            {
+            writeln!(page, "\n# Review by {}: {}\n\n{}", review.author, review.state, review.body)?;
+            for comment in self.review_comments.iter().filter(|it| it.review == review.id) {
                 let start = comment.original_start_line.map(|line| format!("{line}-"));
-                let ReviewComment {
-                    path,
-                    original_line,
-                    side,
-                    body,
-                    ..
-                } = comment;
-                writeln!(
-                    page,
-                    "\n## {path}:{}{original_line} ({side})\n\n{body}",
-                    or_empty(&start)
-                )?;
+                let ReviewComment { path, original_line, side, body, .. } = comment;
+                writeln!(page, "\n## {path}:{}{original_line} ({side})\n\n{body}", or_empty(&start))?;
             }
         }
         for run in &self.check_runs {
@@ -143,22 +114,14 @@ impl std::fmt::Display for Posted {
             }
             for note in &run.annotations {
                 let (level, title) = (&note.annotation_level, or_empty(&note.title));
-                writeln!(
-                    page,
-                    "\n## {level} at {}:{}: {title}",
-                    note.path, note.start_line
-                )?;
+                writeln!(page, "\n## {level} at {}:{}: {title}", note.path, note.start_line)?;
                 writeln!(page, "\n{}\n{}", note.message, or_empty(&note.raw_details))?;
             }
         }
         writeln!(page, "\n# Statuses\n")?;
         for status in &self.statuses {
             let description = or_empty(&status.description);
-            writeln!(
-                page,
-                "- {}: {}: {description}",
-                status.context, status.state
-            )?;
+            writeln!(page, "- {}: {}: {description}", status.context, status.state)?;
         }
         Ok(())
     }

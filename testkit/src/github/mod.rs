@@ -62,11 +62,7 @@ impl GitHub {
     /// Serves the repository's branches like github.com: the API and git on different origins.
     pub fn start(repo: &Repo) -> Self {
         let github = Self::empty();
-        github.world(|world| {
-            world
-                .store()
-                .import(repo.path(), "refs/heads/*", "refs/heads/*")
-        });
+        github.world(|world| world.store().import(repo.path(), "refs/heads/*", "refs/heads/*"));
         github
     }
 
@@ -79,11 +75,8 @@ impl GitHub {
             traffic: Mutex::new(traffic::Traffic::new()),
         });
         let serve = |origin| Server::http(0, http::router(state.clone(), origin));
-        let servers = Arc::new(Servers {
-            web: serve(Origin::Git),
-            api: serve(Origin::Api),
-            storage: serve(Origin::Storage),
-        });
+        let servers =
+            Arc::new(Servers { web: serve(Origin::Git), api: serve(Origin::Api), storage: serve(Origin::Storage) });
         let github = Self { state, servers };
         github.set_origins(Server::origin);
         github

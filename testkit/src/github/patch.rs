@@ -5,9 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-static HEADER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^@@ -([0-9]+)(?:,([0-9]+))? \+([0-9]+)(?:,([0-9]+))? @@").expect("a regex")
-});
+static HEADER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^@@ -([0-9]+)(?:,([0-9]+))? \+([0-9]+)(?:,([0-9]+))? @@").expect("a regex"));
 
 pub struct Hunk<'a> {
     old: Range<u64>,
@@ -18,11 +17,7 @@ pub struct Hunk<'a> {
 pub fn hunks(patch: &str) -> Vec<Hunk<'_>> {
     let headers = HEADER.captures_iter(patch);
     let hunks = headers.map(|header| {
-        let number = |group| {
-            header
-                .get(group)
-                .map_or(1, |it| it.as_str().parse().expect("digits"))
-        };
+        let number = |group| header.get(group).map_or(1, |it| it.as_str().parse().expect("digits"));
         let rest = &patch[header.get_match().start()..];
         Hunk {
             old: number(1)..number(1) + number(2),

@@ -18,17 +18,8 @@ impl NewPull {
     /// By `author`, from this branch into `main`.
     pub fn from_branch(head: &str) -> Self {
         Self {
-            issue: Issue {
-                author: "author".into(),
-                title: format!("Merge {head}"),
-                ..Issue::default()
-            },
-            pull: Pull {
-                base: DEFAULT_BRANCH.into(),
-                head: head.into(),
-                head_owner: OWNER.into(),
-                ..Pull::default()
-            },
+            issue: Issue { author: "author".into(), title: format!("Merge {head}"), ..Issue::default() },
+            pull: Pull { base: DEFAULT_BRANCH.into(), head: head.into(), head_owner: OWNER.into(), ..Pull::default() },
         }
     }
 
@@ -115,14 +106,7 @@ impl GitHub {
 
     pub fn open_issue(&self, author: &str, title: &str, body: &str) -> u64 {
         let (author, title, body) = (author.into(), title.into(), Some(body.into()));
-        self.world(|world| {
-            world.add_issue(Issue {
-                author,
-                title,
-                body,
-                ..Issue::default()
-            })
-        })
+        self.world(|world| world.add_issue(Issue { author, title, body, ..Issue::default() }))
     }
 
     pub fn add_label(&self, number: u64, name: &str) {
@@ -144,16 +128,9 @@ impl GitHub {
     /// Starts a thread on a line of the new code, and returns its comment's id.
     pub fn start_thread(&self, pull: u64, author: &str, path: &str, line: u64, body: &str) -> u64 {
         let comment = json!({ "path": path, "line": line, "body": body });
-        let review = self.review(
-            pull,
-            author,
-            json!({ "event": "COMMENT", "comments": [comment] }),
-        );
+        let review = self.review(pull, author, json!({ "event": "COMMENT", "comments": [comment] }));
         let mut comments = self.review_comments(pull).into_iter();
-        comments
-            .find(|it| it.review == review)
-            .expect("the new comment")
-            .id
+        comments.find(|it| it.review == review).expect("the new comment").id
     }
 
     /// Replies to a thread's first comment, and returns the reply's id.
@@ -164,9 +141,7 @@ impl GitHub {
 
     pub fn resolve_thread(&self, first: u64, by: &str) {
         self.world(|world| {
-            threads::find_mut(world, first)
-                .expect("a thread")
-                .resolved_by = Some(by.into());
+            threads::find_mut(world, first).expect("a thread").resolved_by = Some(by.into());
         });
     }
 
@@ -201,13 +176,7 @@ impl GitHub {
         self.world(|world| {
             let (id, attempts) = (world.next_id(), vec![numbered(world, jobs)]);
             let workflow = workflow.into();
-            world.runs.push(WorkflowRun {
-                id,
-                workflow,
-                attempts,
-                created_at: now(),
-                ..run
-            });
+            world.runs.push(WorkflowRun { id, workflow, attempts, created_at: now(), ..run });
             id
         })
     }
@@ -223,10 +192,5 @@ impl GitHub {
 }
 
 fn numbered(world: &mut World, jobs: Vec<Job>) -> Vec<Job> {
-    jobs.into_iter()
-        .map(|job| Job {
-            id: world.next_id(),
-            ..job
-        })
-        .collect()
+    jobs.into_iter().map(|job| Job { id: world.next_id(), ..job }).collect()
 }

@@ -183,12 +183,6 @@ impl Job {
     }
 
     pub fn running(name: &str) -> Self {
-        Self {
-            id: 0,
-            name: name.to_owned(),
-            conclusion: None,
-            steps: Vec::new(),
-            log: JobLog::Missing,
-        }
+        Self { id: 0, name: name.to_owned(), conclusion: None, steps: Vec::new(), log: JobLog::Missing }
     }
 }

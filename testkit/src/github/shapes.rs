@@ -10,8 +10,7 @@ use crate::merged;
 
 pub const LONG_AGO: &str = "2025-01-01T00:00:00Z";
 
-const USER_LINKS: &str =
-    "events followers following gists organizations received_events repos starred subscriptions";
+const USER_LINKS: &str = "events followers following gists organizations received_events repos starred subscriptions";
 const REPOSITORY_LINKS: &str = "archive assignees blobs branches collaborators comments commits \
     compare contents contributors deployments downloads events forks git_commits git_refs git_tags \
     hooks issue_comment issue_events issues keys labels languages merges milestones notifications \
@@ -25,9 +24,7 @@ pub fn id_of(name: &str) -> u32 {
 /// A `<name>_url` field under `base` for each of the names.
 pub fn links(base: &str, names: &str) -> Value {
     let fields = names.split_whitespace();
-    fields
-        .map(|name| (format!("{name}_url"), format!("{base}/{name}")))
-        .collect()
+    fields.map(|name| (format!("{name}_url"), format!("{base}/{name}"))).collect()
 }
 
 pub fn user(world: &World, login: &str) -> Value {

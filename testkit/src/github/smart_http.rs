@@ -25,13 +25,7 @@ pub fn serve(world: &Mutex<World>, request: &Exchange, body: &[u8]) -> Response 
         return refusal;
     }
     let root = world.lock().git_root().to_owned();
-    let response = backend(
-        &root,
-        &format!("/{owner}/{NAME}.git/{rest}"),
-        service,
-        request,
-        body,
-    );
+    let response = backend(&root, &format!("/{owner}/{NAME}.git/{rest}"), service, request, body);
     if is_push && request.method == "POST" {
         world.lock().follow_pushes();
     }
@@ -53,27 +47,19 @@ fn refusal(world: &World, request: &Exchange, owner: &str, is_push: bool) -> Opt
         (true, OWNER) => may(Access::Write),
         (true, fork_owner) => token.login == fork_owner,
     };
-    let message = format!(
-        "Permission to {owner}/{NAME}.git denied to {}.",
-        token.login
-    );
+    let message = format!("Permission to {owner}/{NAME}.git denied to {}.", token.login);
     (!allowed).then(|| (StatusCode::FORBIDDEN, message).into_response())
 }
 
 fn token_of<'a>(world: &'a World, request: &Exchange) -> Option<&'a Token> {
     let (_scheme, encoded) = request.authorization()?.split_once(' ')?;
     let credentials = String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()?;
-    credentials
-        .split(':')
-        .find_map(|part| world.tokens.get(part))
+    credentials.split(':').find_map(|part| world.tokens.get(part))
 }
 
 fn backend(root: &Path, path: &str, service: &str, request: &Exchange, body: &[u8]) -> Response {
     let mut input = tempfile::tempfile().expect("create a temporary file");
-    input
-        .write_all(body)
-        .and_then(|()| input.rewind())
-        .expect("store the request");
+    input.write_all(body).and_then(|()| input.rewind()).expect("store the request");
     let header = |name| request.headers.get(name).map_or("", String::as_str);
     let output = git::command(root)
         .arg("http-backend")
@@ -101,7 +87,5 @@ fn backend(root: &Path, path: &str, service: &str, request: &Exchange, body: &[u
             name => response.header(name, header.value),
         };
     }
-    response
-        .body(output[length..].to_vec().into())
-        .expect("a response")
+    response.body(output[length..].to_vec().into()).expect("a response")
 }

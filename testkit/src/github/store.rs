@@ -49,16 +49,10 @@ pub struct Commit {
 impl Store {
     pub fn create(path: PathBuf) -> Self {
         std::fs::create_dir_all(&path).expect("create a folder");
-        git::run(
-            &path,
-            &["init", "--bare", "--template=", "--initial-branch=main"],
-        );
+        git::run(&path, &["init", "--bare", "--template=", "--initial-branch=main"]);
         let config = std::fs::read_to_string(path.join("config")).expect("read the config");
         std::fs::write(path.join("config"), config + CONFIG).expect("write the config");
-        Self {
-            path,
-            known: RefCell::default(),
-        }
+        Self { path, known: RefCell::default() }
     }
 
     pub fn path(&self) -> &Path {
@@ -71,19 +65,14 @@ impl Store {
 
     fn remembered(&self, args: &[&str]) -> Option<String> {
         let mut known = self.known.borrow_mut();
-        let answer = known
-            .entry(args.join(" "))
-            .or_insert_with(|| self.git(args));
+        let answer = known.entry(args.join(" ")).or_insert_with(|| self.git(args));
         answer.clone()
     }
 
     /// Copies history from a local repository, forcing the ref.
     pub fn import(&self, from: &Path, source: &str, target: &str) {
         let (from, refspec) = (from.to_string_lossy(), format!("+{source}:{target}"));
-        git::run(
-            &self.path,
-            &["fetch", "--no-tags", "--update-shallow", &from, &refspec],
-        );
+        git::run(&self.path, &["fetch", "--no-tags", "--update-shallow", &from, &refspec]);
     }
 
     pub fn resolve(&self, revision: &str) -> Option<String> {
@@ -181,13 +170,7 @@ impl Store {
             // Git prints a change of type as a removal and an addition.
             let section = sections.nth(usize::from(status == "changed"));
             let patch = section.and_then(|text| Some(&text[text.find("\n@@")? + 1..]));
-            let count = |sign| {
-                patch
-                    .unwrap_or_default()
-                    .lines()
-                    .filter(|it| it.starts_with(sign))
-                    .count()
-            };
+            let count = |sign| patch.unwrap_or_default().lines().filter(|it| it.starts_with(sign)).count();
             changes.push(FileChange {
                 path: fields.next().expect("a path").to_owned(),
                 previous_path: previous_path.map(Into::into),
@@ -195,9 +178,7 @@ impl Store {
                 blob: blob.to_owned(),
                 additions: count('+'),
                 deletions: count('-'),
-                patch: patch
-                    .filter(|it| it.len() <= MAX_PATCH_BYTES)
-                    .map(Into::into),
+                patch: patch.filter(|it| it.len() <= MAX_PATCH_BYTES).map(Into::into),
             });
         }
         changes

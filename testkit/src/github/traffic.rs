@@ -47,9 +47,7 @@ impl Exchange {
 
     pub fn is_write(&self) -> bool {
         if self.path == "/graphql" {
-            return crate::text(&self.request["query"])
-                .trim_start()
-                .starts_with("mutation");
+            return crate::text(&self.request["query"]).trim_start().starts_with("mutation");
         }
         self.origin == Origin::Api && self.method != "GET"
     }
@@ -68,19 +66,10 @@ impl Traffic {
     pub fn new() -> Self {
         let file = std::env::var_os(FOLDER_VARIABLE).map(|folder| {
             std::fs::create_dir_all(&folder).expect("create the traffic folder");
-            let file = tempfile::Builder::new()
-                .prefix("traffic-")
-                .suffix(".jsonl")
-                .tempfile_in(folder);
-            file.expect("create a traffic file")
-                .keep()
-                .expect("keep the file")
-                .0
+            let file = tempfile::Builder::new().prefix("traffic-").suffix(".jsonl").tempfile_in(folder);
+            file.expect("create a traffic file").keep().expect("keep the file").0
         });
-        Self {
-            exchanges: Vec::new(),
-            file,
-        }
+        Self { exchanges: Vec::new(), file }
     }
 
     /// Logs a request on arrival, and returns its place for [`Self::finish`].
@@ -90,15 +79,10 @@ impl Traffic {
     }
 
     pub fn finish(&mut self, place: usize, exchange: Exchange) {
-        if let Some(file) = self
-            .file
-            .as_mut()
-            .filter(|_| exchange.origin == Origin::Api)
-        {
+        if let Some(file) = self.file.as_mut().filter(|_| exchange.origin == Origin::Api) {
             let mut line = json!(exchange);
             line["client"] = json!(exchange.headers.get("user-agent"));
-            file.write_all(format!("{line}\n").as_bytes())
-                .expect("record traffic");
+            file.write_all(format!("{line}\n").as_bytes()).expect("record traffic");
         }
         if let Some(slot) = self.exchanges.get_mut(place) {
             *slot = exchange;

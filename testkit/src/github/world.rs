@@ -52,11 +52,7 @@ pub(super) struct Urls {
 
 impl Urls {
     pub fn api(&self) -> String {
-        if self.enterprise {
-            format!("{}/api/v3", self.web)
-        } else {
-            self.api_origin.clone()
-        }
+        if self.enterprise { format!("{}/api/v3", self.web) } else { self.api_origin.clone() }
     }
 
     pub fn graphql(&self) -> String {
@@ -80,11 +76,7 @@ pub(super) fn now() -> String {
 
 impl World {
     pub(super) fn new() -> Self {
-        let roles = [
-            ("admin", Role::Admin),
-            ("maintainer", Role::Maintain),
-            ("author", Role::Write),
-        ];
+        let roles = [("admin", Role::Admin), ("maintainer", Role::Maintain), ("author", Role::Write)];
         let mut world = Self {
             private: true,
             actions_may_approve: false,
@@ -119,10 +111,7 @@ impl World {
 
     pub(super) fn role(&self, login: &str) -> Role {
         let everyone = if self.private { Role::None } else { Role::Read };
-        let known = self
-            .roles
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(login));
+        let known = self.roles.iter().find(|(name, _)| name.eq_ignore_ascii_case(login));
         known.map_or(everyone, |(_, role)| everyone.max(*role))
     }
 
@@ -137,19 +126,12 @@ impl World {
     /// This owner's copy of the repository, made on first use.
     pub(super) fn store_of(&mut self, owner: &str) -> &Store {
         let path = self.git_root().join(format!("{owner}/{NAME}.git"));
-        self.stores
-            .entry(owner.to_owned())
-            .or_insert_with(|| Store::create(path))
+        self.stores.entry(owner.to_owned()).or_insert_with(|| Store::create(path))
     }
 
     pub(super) fn add_issue(&mut self, issue: Issue) -> u64 {
         let number = self.issues.len() as u64 + 1;
-        let issue = Issue {
-            number,
-            created_at: now(),
-            updated_at: now(),
-            ..issue
-        };
+        let issue = Issue { number, created_at: now(), updated_at: now(), ..issue };
         self.issues.insert(number, issue);
         number
     }
@@ -200,8 +182,7 @@ impl World {
         let Some(tip) = source.tip(&pull.head).filter(|tip| *tip != pull.head_sha) else {
             return;
         };
-        self.store()
-            .import(source.path(), &tip, &format!("refs/pull/{number}/head"));
+        self.store().import(source.path(), &tip, &format!("refs/pull/{number}/head"));
         self.move_threads(number, &tip);
         let pull = self.pull_mut(number);
         pull.previous_sha = std::mem::replace(&mut pull.head_sha, tip);
@@ -228,10 +209,8 @@ impl World {
         for comment in comments.filter(|it| it.pull == number && it.side == "RIGHT") {
             let edits = store.edits(&comment.original_commit_id, head, &comment.path);
             comment.line = patch::follow(&edits, comment.original_line);
-            comment.start_line = comment
-                .line
-                .and(comment.original_start_line)
-                .and_then(|line| patch::follow(&edits, line));
+            comment.start_line =
+                comment.line.and(comment.original_start_line).and_then(|line| patch::follow(&edits, line));
         }
     }
 }

@@ -35,14 +35,8 @@ pub enum Provider {
 }
 
 impl Provider {
-    pub const ALL: [Self; 6] = [
-        Self::Anthropic,
-        Self::OpenAi,
-        Self::Gemini,
-        Self::Bedrock,
-        Self::Ollama,
-        Self::OpenAiCompatible,
-    ];
+    pub const ALL: [Self; 6] =
+        [Self::Anthropic, Self::OpenAi, Self::Gemini, Self::Bedrock, Self::Ollama, Self::OpenAiCompatible];
 
     /// A value for the `model` input.
     pub fn model(self) -> &'static str {
@@ -90,11 +84,7 @@ impl Model {
             panic: Mutex::default(),
         });
         let server = Server::http(port, serve::router(state.clone()));
-        Self {
-            origin: server.origin(),
-            state,
-            server,
-        }
+        Self { origin: server.origin(), state, server }
     }
 
     pub fn panel(panel: Panel) -> Self {

@@ -109,10 +109,7 @@ impl Panel {
     pub fn reply(&self, request: &Request) -> Reply {
         let arguments = match request.task.as_str() {
             "findings" => {
-                let raised = self
-                    .findings
-                    .iter()
-                    .filter(|(seat, _)| *seat == request.seat);
+                let raised = self.findings.iter().filter(|(seat, _)| *seat == request.seat);
                 return Reply::findings(&raised.map(|(_, it)| it.clone()).collect::<Vec<_>>());
             }
             "votes" => return Reply::votes(request, |title| self.vote(&request.seat, title)),
@@ -130,8 +127,7 @@ impl Panel {
 
     fn vote(&self, voter: &str, title: &str) -> Vote {
         let mut rules = self.votes.iter();
-        let rule =
-            rules.find(|(seat, text, _)| (seat == "*" || seat == voter) && title.contains(text));
+        let rule = rules.find(|(seat, text, _)| (seat == "*" || seat == voter) && title.contains(text));
         rule.map_or_else(Vote::confirm, |(_, _, vote)| vote.clone())
     }
 }

@@ -76,24 +76,15 @@ impl Reply {
     }
 
     pub fn prose(text: &str) -> Self {
-        Self {
-            text: text.to_owned(),
-            ..Self::default()
-        }
+        Self { text: text.to_owned(), ..Self::default() }
     }
 
     pub fn refusal() -> Self {
-        Self {
-            stop: Stop::Refused,
-            ..Self::prose("I cannot help with that.")
-        }
+        Self { stop: Stop::Refused, ..Self::prose("I cannot help with that.") }
     }
 
     pub fn failure(failure: Failure) -> Self {
-        Self {
-            failure: Some(failure),
-            ..Self::default()
-        }
+        Self { failure: Some(failure), ..Self::default() }
     }
 
     pub fn status(status: u16, message: &str) -> Self {
@@ -102,18 +93,12 @@ impl Reply {
 
     /// Never answers.
     pub fn stall() -> Self {
-        Self {
-            delivery: Delivery::Never,
-            ..Self::default()
-        }
+        Self { delivery: Delivery::Never, ..Self::default() }
     }
 
     /// Drops the connection without an answer.
     pub fn cut_connection() -> Self {
-        Self {
-            delivery: Delivery::ConnectionCut,
-            ..Self::default()
-        }
+        Self { delivery: Delivery::ConnectionCut, ..Self::default() }
     }
 
     /// Sends the content, but gives the token limit as the stop reason.

@@ -109,12 +109,7 @@ impl Request {
     /// All that the model is told: the system prompt, the user's messages and tool results.
     pub fn text(&self) -> String {
         let mut parts = vec![self.conversation.system.as_str()];
-        for message in self
-            .conversation
-            .messages
-            .iter()
-            .filter(|it| !it.is_assistant())
-        {
+        for message in self.conversation.messages.iter().filter(|it| !it.is_assistant()) {
             parts.extend(message.results.iter().map(|result| result.content.as_str()));
             parts.push(&message.text);
         }
@@ -135,8 +130,6 @@ impl Request {
     pub fn listed_findings(&self) -> Vec<(String, String)> {
         let texts = self.conversation.opening().iter().map(|it| &it.text);
         let lines = texts.flat_map(|text| LISTED_FINDING.captures_iter(text));
-        lines
-            .map(|line| (line[1].to_owned(), line[2].to_owned()))
-            .collect()
+        lines.map(|line| (line[1].to_owned(), line[2].to_owned())).collect()
     }
 }

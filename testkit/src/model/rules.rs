@@ -7,12 +7,7 @@ use super::{Conversation, Failure, Message, Provider, Request};
 const MAX_CACHE_BREAKPOINTS: usize = 4;
 
 /// Where the formats keep sampling parameters.
-const SAMPLING: [&str; 4] = [
-    "/temperature",
-    "/top_p",
-    "/inferenceConfig/temperature",
-    "/inferenceConfig/topP",
-];
+const SAMPLING: [&str; 4] = ["/temperature", "/top_p", "/inferenceConfig/temperature", "/inferenceConfig/topP"];
 
 pub fn check(request: &Request, key: Option<&str>) -> Result<(), Failure> {
     if key.is_some_and(|key| !has_key(request, key)) {
@@ -53,39 +48,23 @@ fn check_parameters(request: &Request) -> Result<(), &'static str> {
     let messages = &request.conversation.messages;
     ensure(!messages.is_empty(), "at least one message is required")?;
     if is_claude(request) || request.model.starts_with("gpt-6") {
-        ensure(
-            !SAMPLING.into_iter().any(has),
-            "`temperature` and `top_p` are not supported for this model",
-        )?;
+        ensure(!SAMPLING.into_iter().any(has), "`temperature` and `top_p` are not supported for this model")?;
     }
     if request.provider == Provider::Anthropic {
-        ensure(
-            request.headers.contains_key("anthropic-version"),
-            "anthropic-version: header is required",
-        )?;
+        ensure(request.headers.contains_key("anthropic-version"), "anthropic-version: header is required")?;
         ensure(has("/max_tokens"), "max_tokens: Field required")?;
     }
     if is_claude(request) {
-        let is_forced = matches!(
-            request.body["tool_choice"]["type"].as_str(),
-            Some("any" | "tool")
-        ) || has("/toolConfig/toolChoice/any")
+        let is_forced = matches!(request.body["tool_choice"]["type"].as_str(), Some("any" | "tool"))
+            || has("/toolConfig/toolChoice/any")
             || has("/toolConfig/toolChoice/tool");
-        ensure(
-            !is_forced,
-            "a forced tool_choice is not supported for this model",
-        )?;
+        ensure(!is_forced, "a forced tool_choice is not supported for this model")?;
         ensure(
             cache_breakpoints(&request.body) <= MAX_CACHE_BREAKPOINTS,
             "A maximum of 4 blocks with cache_control may be provided.",
         )?;
-        let is_empty = |it: &Message| {
-            it.text.trim().is_empty() && it.calls.is_empty() && it.results.is_empty()
-        };
-        ensure(
-            !messages.iter().any(is_empty),
-            "all messages must have non-empty content",
-        )?;
+        let is_empty = |it: &Message| it.text.trim().is_empty() && it.calls.is_empty() && it.results.is_empty();
+        ensure(!messages.iter().any(is_empty), "all messages must have non-empty content")?;
     }
     Ok(())
 }
@@ -94,8 +73,7 @@ fn cache_breakpoints(value: &Value) -> usize {
     match value {
         Value::Array(items) => items.iter().map(cache_breakpoints).sum(),
         Value::Object(fields) => {
-            let is_marked =
-                fields.contains_key("cache_control") || fields.contains_key("cachePoint");
+            let is_marked = fields.contains_key("cache_control") || fields.contains_key("cachePoint");
             usize::from(is_marked) + fields.values().map(cache_breakpoints).sum::<usize>()
         }
         _ => 0,

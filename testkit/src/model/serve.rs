@@ -56,24 +56,16 @@ async fn receive(state: Arc<State>, request: axum::extract::Request) -> Response
     match reply.delivery {
         Delivery::Never => std::future::pending().await,
         Delivery::ConnectionCut => cut_connection(),
-        _ => (
-            AppendHeaders(reply.headers.clone()),
-            respond(&request, reply),
-        )
-            .into_response(),
+        _ => (AppendHeaders(reply.headers.clone()), respond(&request, reply)).into_response(),
     }
 }
 
 fn read(parts: &Parts, body: &[u8]) -> Result<Request, (StatusCode, String)> {
     let path = percent_encoding::percent_decode_str(parts.uri.path()).decode_utf8_lossy();
-    let body: Value = serde_json::from_slice(body).map_err(|error| {
-        (
-            StatusCode::BAD_REQUEST,
-            format!("the body is not JSON: {error}"),
-        )
-    })?;
-    let (provider, model, streamed) = endpoint(&path, &body)
-        .ok_or_else(|| (StatusCode::NOT_FOUND, format!("no such endpoint: {path}")))?;
+    let body: Value = serde_json::from_slice(body)
+        .map_err(|error| (StatusCode::BAD_REQUEST, format!("the body is not JSON: {error}")))?;
+    let (provider, model, streamed) =
+        endpoint(&path, &body).ok_or_else(|| (StatusCode::NOT_FOUND, format!("no such endpoint: {path}")))?;
     let conversation = wire::of(provider).read(&body);
     let headers = header_map(&parts.headers);
     let header = |name| headers.get(name).cloned().unwrap_or_default();
@@ -82,11 +74,7 @@ fn read(parts: &Parts, body: &[u8]) -> Result<Request, (StatusCode, String)> {
         model: model.to_owned(),
         task: header("x-curiam-task"),
         seat: header("x-curiam-seat"),
-        turn: 1 + conversation
-            .messages
-            .iter()
-            .filter(|it| it.is_assistant())
-            .count(),
+        turn: 1 + conversation.messages.iter().filter(|it| it.is_assistant()).count(),
         streamed,
         conversation,
         path: path.into_owned(),
@@ -112,9 +100,7 @@ fn endpoint<'a>(path: &'a str, body: &'a Value) -> Option<(Provider, &'a str, bo
         "/api/chat" => Provider::Ollama,
         _ => return None,
     };
-    let streamed = body["stream"]
-        .as_bool()
-        .unwrap_or(provider == Provider::Ollama);
+    let streamed = body["stream"].as_bool().unwrap_or(provider == Provider::Ollama);
     Some((provider, crate::text(&body["model"]), streamed))
 }
 
@@ -156,20 +142,14 @@ fn respond(request: &Request, reply: Reply) -> Response {
 }
 
 fn answer(request: &Request, reply: Reply) -> Answer<'_> {
-    let calls = reply
-        .calls
-        .into_iter()
-        .enumerate()
-        .map(|(place, (name, arguments))| ToolCall {
-            id: format!("call_{}_{place}", request.turn),
-            name,
-            arguments,
-        });
+    let calls = reply.calls.into_iter().enumerate().map(|(place, (name, arguments))| ToolCall {
+        id: format!("call_{}_{place}", request.turn),
+        name,
+        arguments,
+    });
     let calls: Vec<_> = calls.collect();
     let usage = reply.usage.unwrap_or_else(|| {
-        let arguments = calls
-            .iter()
-            .map(|call| wire::argument_text(&call.arguments).len());
+        let arguments = calls.iter().map(|call| wire::argument_text(&call.arguments).len());
         let written = reply.text.len() + arguments.sum::<usize>();
         Usage {
             input: request.text().len().div_ceil(BYTES_PER_TOKEN) as u64,
@@ -178,14 +158,7 @@ fn answer(request: &Request, reply: Reply) -> Answer<'_> {
         }
     });
     let conversation = &request.conversation;
-    let signature = rules::signs_its_thinking(request)
-        .then(|| rules::signature(conversation, conversation.messages.len()));
-    Answer {
-        request,
-        text: reply.text,
-        calls,
-        stop: reply.stop,
-        usage,
-        signature,
-    }
+    let signature =
+        rules::signs_its_thinking(request).then(|| rules::signature(conversation, conversation.messages.len()));
+    Answer { request, text: reply.text, calls, stop: reply.stop, usage, signature }
 }

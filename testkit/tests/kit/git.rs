@@ -22,18 +22,10 @@ fn a_shallow_clone_can_fetch_a_pull_request_by_ref_and_a_commit_by_sha() {
 fn only_a_public_repository_can_be_fetched_without_a_good_token() {
     let (_repo, github) = pull_request();
     let list = |url: String| Repo::empty().try_git(&["ls-remote", &url]);
-    assert!(
-        list(github.git_url_with("wrong"))
-            .unwrap_err()
-            .contains("Authentication failed")
-    );
+    assert!(list(github.git_url_with("wrong")).unwrap_err().contains("Authentication failed"));
     assert!(list(github.git_url()).is_err());
     github.world(|world| world.private = false);
-    assert!(
-        list(github.git_url())
-            .unwrap()
-            .contains("refs/pull/1/merge")
-    );
+    assert!(list(github.git_url()).unwrap().contains("refs/pull/1/merge"));
 }
 
 #[test]
@@ -45,10 +37,7 @@ fn a_push_needs_write_access_and_moves_the_head() {
     assert!(refused.unwrap_err().contains("403"));
 
     repo.git(&["push", &github.git_url_with(GitHub::TOKEN), "change"]);
-    assert_eq!(
-        Api::new(&github).get("/pulls/1").is(200)["head"]["sha"],
-        sha
-    );
+    assert_eq!(Api::new(&github).get("/pulls/1").is(200)["head"]["sha"], sha);
 }
 
 #[test]

@@ -10,14 +10,8 @@ const THREADS: &str = r#"query($after: String) {
 fragment thread on PullRequestReviewThread { id comments(first: 9) { nodes { body author { login } } } }"#;
 
 fn ask(github: &GitHub, token: &str, query: &str, variables: Value) -> Value {
-    let request = client()
-        .build()
-        .unwrap()
-        .post(github.graphql_url())
-        .bearer_auth(token);
-    send(request.json(&json!({ "query": query, "variables": variables })))
-        .unwrap()
-        .is(200)
+    let request = client().build().unwrap().post(github.graphql_url()).bearer_auth(token);
+    send(request.json(&json!({ "query": query, "variables": variables }))).unwrap().is(200)
 }
 
 #[test]
@@ -32,13 +26,7 @@ fn threads_are_paged_and_hold_only_the_fields_asked_for() {
 
     let first = page(&Value::Null);
     let second = page(&first["pageInfo"]["endCursor"]);
-    assert_eq!(
-        [
-            &first["pageInfo"]["hasNextPage"],
-            &second["pageInfo"]["hasNextPage"]
-        ],
-        [true, false]
-    );
+    assert_eq!([&first["pageInfo"]["hasNextPage"], &second["pageInfo"]["hasNextPage"]], [true, false]);
     let expected = json!([{ "body": "Second", "author": { "login": "github-actions" } }]);
     assert_eq!(second["nodes"][0]["comments"]["nodes"], expected);
 }
@@ -54,15 +42,9 @@ fn mutations_need_contents_write() {
     }"#;
 
     let weak = github.issue_token(Token::workflow().with(Scope::Contents, Access::Read));
-    assert_eq!(
-        ask(&github, &weak, both, thread.clone())["errors"][0]["type"],
-        "FORBIDDEN"
-    );
+    assert_eq!(ask(&github, &weak, both, thread.clone())["errors"][0]["type"], "FORBIDDEN");
     assert!(github.pull(1).draft);
     let answer = ask(&github, GitHub::TOKEN, both, thread);
-    assert_eq!(
-        answer["data"]["resolveReviewThread"]["thread"]["isResolved"],
-        true
-    );
+    assert_eq!(answer["data"]["resolveReviewThread"]["thread"]["isResolved"], true);
     assert!(!github.pull(1).draft);
 }

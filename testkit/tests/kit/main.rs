@@ -18,20 +18,14 @@ use reqwest::header::HeaderMap;
 
 /// Forty numbered lines, with some of them edited.
 fn numbered(edited: &[u32]) -> String {
-    let line = |n| {
-        format!(
-            "line {n}{}\n",
-            if edited.contains(&n) { " edited" } else { "" }
-        )
-    };
+    let line = |n| format!("line {n}{}\n", if edited.contains(&n) { " edited" } else { "" });
     (1..=40).map(line).collect()
 }
 
 /// Pull request 1, whose hunks in `a.txt` cover lines 2 to 8 and 27 to 33.
 fn pull_request() -> (Repo, GitHub) {
     let repo = Repo::with(&[("a.txt", &numbered(&[]))]);
-    repo.branch("change")
-        .commit("Edit", &[("a.txt", &numbered(&[5, 30]))]);
+    repo.branch("change").commit("Edit", &[("a.txt", &numbered(&[5, 30]))]);
     let github = GitHub::start(&repo);
     github.open_pull("change");
     (repo, github)
@@ -54,12 +48,7 @@ fn send(request: reqwest::RequestBuilder) -> reqwest::Result<Response> {
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         let text = response.text().await?;
         let json = serde_json::from_str(&text).unwrap_or_default();
-        Ok(Response {
-            status,
-            headers,
-            text,
-            json,
-        })
+        Ok(Response { status, headers, text, json })
     })
 }
 
@@ -85,9 +74,7 @@ impl Api {
 
     fn request(&self, method: &str, path: &str) -> reqwest::RequestBuilder {
         let url = format!("{}{path}", self.root);
-        self.client
-            .request(method.parse().unwrap(), url)
-            .bearer_auth(&self.token)
+        self.client.request(method.parse().unwrap(), url).bearer_auth(&self.token)
     }
 
     fn get(&self, path: &str) -> Response {
@@ -112,12 +99,7 @@ impl Response {
 
     #[track_caller]
     fn is_refusal(&self, status: u16, reason: &str) {
-        assert!(
-            self.status == status && self.text.contains(reason),
-            "{} {}",
-            self.status,
-            self.text
-        );
+        assert!(self.status == status && self.text.contains(reason), "{} {}", self.status, self.text);
     }
 }
 
@@ -131,32 +113,21 @@ impl Daemon {
     fn start(command: &mut Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        Self {
-            child,
-            ready: lines.next().unwrap().unwrap(),
-        }
+        Self { child, ready: lines.next().unwrap().unwrap() }
     }
 }
 
 impl Drop for Daemon {
     fn drop(&mut self) {
         let terminate = format!("kill {}", self.child.id());
-        Command::new("sh")
-            .args(["-c", &terminate])
-            .status()
-            .unwrap();
+        Command::new("sh").args(["-c", &terminate]).status().unwrap();
         self.child.wait().unwrap();
     }
 }
 
 /// Posts to a Chat Completions endpoint as the engineer, and returns the answer's message.
 fn chat(base_url: &str, body: &Value) -> Value {
-    let request = client()
-        .build()
-        .unwrap()
-        .post(format!("{base_url}/chat/completions"));
-    let request = request
-        .header("x-curiam-task", "findings")
-        .header("x-curiam-seat", "engineer");
+    let request = client().build().unwrap().post(format!("{base_url}/chat/completions"));
+    let request = request.header("x-curiam-task", "findings").header("x-curiam-seat", "engineer");
     send(request.json(body)).unwrap().is(200)["choices"][0]["message"].take()
 }

@@ -11,16 +11,10 @@ const RELAY: &str = env!("CARGO_BIN_EXE_relay");
 /// Asks, answers the model's call with `result`, and returns the second answer.
 fn converse(url: &str, result: &str) -> Value {
     let tool = json!({ "type": "function", "function": { "name": "grep", "parameters": { "type": "object" } } });
-    let ask = |messages: &[&Value]| {
-        chat(
-            url,
-            &json!({ "model": "m", "tools": [tool], "messages": messages }),
-        )
-    };
+    let ask = |messages: &[&Value]| chat(url, &json!({ "model": "m", "tools": [tool], "messages": messages }));
     let question = json!({ "role": "user", "content": "The question" });
     let call = ask(&[&question]);
-    let result =
-        json!({ "role": "tool", "tool_call_id": call["tool_calls"][0]["id"], "content": result });
+    let result = json!({ "role": "tool", "tool_call_id": call["tool_calls"][0]["id"], "content": result });
     ask(&[&question, &call, &result])
 }
 
@@ -48,21 +42,12 @@ fn a_conversation_is_answered_from_files_and_replayed_while_it_stays_the_same() 
     let client = start_client("The match");
     let first = next_pending(dir);
     let shown = std::fs::read_to_string(&first).unwrap();
-    assert!(
-        first.contains("findings-engineer-")
-            && shown.contains("grep")
-            && shown.contains("The question")
-    );
+    assert!(first.contains("findings-engineer-") && shown.contains("grep") && shown.contains("The question"));
     let conversation = Path::new(&first).parent().unwrap().to_str().unwrap();
-    let answer = |text| {
-        Curiam::cli(RELAY, &["answer", conversation, "-", "--wait=0"])
-            .stdin(text)
-            .run()
-    };
+    let answer = |text| Curiam::cli(RELAY, &["answer", conversation, "-", "--wait=0"]).stdin(text).run();
 
     answer(r#"{"calls": []}"#).exits(1).says("an answer is");
-    let next = answer(r#"{"tool_calls": [{"name": "grep", "arguments": {"pattern": "x"}}]}"#)
-        .says("The match");
+    let next = answer(r#"{"tool_calls": [{"name": "grep", "arguments": {"pattern": "x"}}]}"#).says("The match");
     assert!(!next.stdout.contains("The question"));
     answer(r#"{"content": "Done"}"#).says("has ended");
     assert_eq!(client.join().unwrap()["content"], "Done");

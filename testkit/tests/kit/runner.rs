@@ -14,11 +14,7 @@ fn an_action_gets_its_event_and_leaves_outputs() {
     let action = Curiam::action("/bin/sh", &github, &event).args(&["-c", script]);
     let run = action.input("level", "light").run().exits(3);
 
-    assert_eq!(
-        run.output("level"),
-        "light\n",
-        "nothing is inherited from cargo"
-    );
+    assert_eq!(run.output("level"), "light\n", "nothing is inherited from cargo");
     assert_eq!(run.step_summary, "pull_request\n");
     assert_eq!(run.report()["pull_request"]["head"]["sha"], github.head(1));
     assert_ne!(event.sha, github.head(1), "GITHUB_SHA is the test merge");

@@ -31,30 +31,22 @@ struct Call {
 
 impl Answer {
     pub fn parse(text: &str) -> Result<Self> {
-        const SHAPE: &str = r#"an answer is {"tool_calls": [{"name": "...", "arguments": {...}}]} or {"content": "..."}"#;
+        const SHAPE: &str =
+            r#"an answer is {"tool_calls": [{"name": "...", "arguments": {...}}]} or {"content": "..."}"#;
         let answer: Self = serde_json::from_str(text).context(SHAPE)?;
-        ensure!(
-            answer.content.is_some() || !answer.tool_calls.is_empty(),
-            SHAPE
-        );
+        ensure!(answer.content.is_some() || !answer.tool_calls.is_empty(), SHAPE);
         Ok(answer)
     }
 
     /// Whether it asks for no tool's result.
     pub fn is_final(&self) -> bool {
-        self.tool_calls.is_empty()
-            || self
-                .tool_calls
-                .iter()
-                .any(|it| it.name.starts_with("submit_"))
+        self.tool_calls.is_empty() || self.tool_calls.iter().any(|it| it.name.starts_with("submit_"))
     }
 
     pub fn into_reply(self) -> Reply {
         let prose = Reply::prose(&self.content.unwrap_or_default());
         let calls = self.tool_calls.into_iter();
-        calls.fold(prose, |reply, call| {
-            reply.and_call(&call.name, call.arguments)
-        })
+        calls.fold(prose, |reply, call| reply.and_call(&call.name, call.arguments))
     }
 }
 
@@ -68,26 +60,18 @@ pub fn pending(dir: &Path) -> Result<Vec<Turn>> {
     let entries = fs::read_dir(dir).with_context(|| format!("cannot read {}", dir.display()))?;
     let mut folders: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     folders.sort();
-    Ok(folders
-        .iter()
-        .filter_map(|it| Turn::unanswered(it))
-        .collect())
+    Ok(folders.iter().filter_map(|it| Turn::unanswered(it)).collect())
 }
 
 impl Turn {
     /// Writes a request down. The folder's name depends only on how the conversation opens, so a
     /// repeated request finds its earlier answer, even after a restart.
     pub fn record(dir: &Path, request: &Request) -> Result<Self> {
-        let opening = request
-            .conversation
-            .fingerprint(request.conversation.opening().len());
+        let opening = request.conversation.fingerprint(request.conversation.opening().len());
         let parts = [&request.task, &request.seat, &opening[..8]];
         let name: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
         let name = name.join("-").replace(['/', '\\', '.'], "_");
-        let turn = Self {
-            conversation: dir.join(name),
-            number: request.turn,
-        };
+        let turn = Self { conversation: dir.join(name), number: request.turn };
         fs::create_dir_all(&turn.conversation)?;
 
         let raw = serde_json::to_string_pretty(&request.body)?;
@@ -100,10 +84,7 @@ impl Turn {
     }
 
     pub fn unanswered(conversation: &Path) -> Option<Self> {
-        let first = Self {
-            conversation: conversation.to_owned(),
-            number: 1,
-        };
+        let first = Self { conversation: conversation.to_owned(), number: 1 };
         first.onwards().find(|turn| !turn.answer().exists())
     }
 
@@ -137,29 +118,19 @@ impl Turn {
 
     /// The conversation has taken another course, so the old answers no longer fit.
     fn forget_from_here(&self) -> Result<()> {
-        let files = self
-            .onwards()
-            .flat_map(|turn| [turn.answer(), turn.raw(), turn.rendering()]);
-        Ok(files
-            .filter(|file| file.exists())
-            .try_for_each(fs::remove_file)?)
+        let files = self.onwards().flat_map(|turn| [turn.answer(), turn.raw(), turn.rendering()]);
+        Ok(files.filter(|file| file.exists()).try_for_each(fs::remove_file)?)
     }
 
     /// This turn and the later ones, as far as they were requested.
     fn onwards(&self) -> impl Iterator<Item = Self> + use<> {
         let conversation = self.conversation.clone();
-        let turns = (self.number..).map(move |number| Self {
-            conversation: conversation.clone(),
-            number,
-        });
+        let turns = (self.number..).map(move |number| Self { conversation: conversation.clone(), number });
         turns.take_while(|turn| turn.rendering().exists())
     }
 
     fn next(&self) -> Self {
-        Self {
-            conversation: self.conversation.clone(),
-            number: self.number + 1,
-        }
+        Self { conversation: self.conversation.clone(), number: self.number + 1 }
     }
 
     pub fn rendering(&self) -> PathBuf {
@@ -175,8 +146,7 @@ impl Turn {
     }
 
     fn file(&self, suffix: &str) -> PathBuf {
-        self.conversation
-            .join(format!("{:02}.{suffix}", self.number))
+        self.conversation.join(format!("{:02}.{suffix}", self.number))
     }
 
     /// Whoever watches the folder never sees half a file.

@@ -50,11 +50,7 @@ fn main() -> Result<()> {
             }
             Ok(())
         }
-        Command::Answer {
-            conversation_dir,
-            file,
-            wait,
-        } => answer(&conversation_dir, &file, Duration::from_secs(wait)),
+        Command::Answer { conversation_dir, file, wait } => answer(&conversation_dir, &file, Duration::from_secs(wait)),
     }
 }
 
@@ -62,10 +58,7 @@ fn serve(dir: PathBuf, port: u16) -> Result<()> {
     std::fs::create_dir_all(&dir)?;
     let model = Model::on_port(port, move |request| {
         let answer = Turn::record(&dir, request).and_then(|turn| turn.await_answer());
-        answer.map_or_else(
-            |error| Reply::status(400, &format!("relay: {error:#}")),
-            Answer::into_reply,
-        )
+        answer.map_or_else(|error| Reply::status(400, &format!("relay: {error:#}")), Answer::into_reply)
     });
     let model = model.keyless();
     println!("{}", model.base_url(Provider::OpenAiCompatible));
@@ -79,12 +72,8 @@ fn answer(conversation: &Path, file: &Path, wait: Duration) -> Result<()> {
         std::fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?
     };
     let is_final = Answer::parse(&text)?.is_final();
-    let turn = Turn::unanswered(conversation).with_context(|| {
-        format!(
-            "no request in {} waits for an answer",
-            conversation.display()
-        )
-    })?;
+    let turn = Turn::unanswered(conversation)
+        .with_context(|| format!("no request in {} waits for an answer", conversation.display()))?;
     turn.place_answer(&text)?;
     match turn.await_next(if is_final { wait } else { PATIENCE }) {
         Some(next) => print!("{}", std::fs::read_to_string(next.rendering())?),

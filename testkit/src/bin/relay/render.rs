@@ -8,13 +8,7 @@ pub struct Rendering<'a>(pub &'a Request);
 
 impl Display for Rendering<'_> {
     fn fmt(&self, page: &mut Formatter) -> Result {
-        let Request {
-            conversation,
-            turn,
-            task,
-            seat,
-            ..
-        } = self.0;
+        let Request { conversation, turn, task, seat, .. } = self.0;
         write!(page, "# Request {turn}")?;
         if !task.is_empty() {
             write!(page, " (task: {task}, seat: {seat})")?;

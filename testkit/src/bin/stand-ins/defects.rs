@@ -2,13 +2,8 @@
 
 use curiam_testkit::Repo;
 
-const TITLES: [&str; 2] = [
-    "Scripted defect: this result is never checked",
-    "Two callers can race, says the script",
-];
-const CODE: [&str; 9] = [
-    "*.py", "*.rs", "*.go", "*.js", "*.ts", "*.java", "*.rb", "*.c", "*.cpp",
-];
+const TITLES: [&str; 2] = ["Scripted defect: this result is never checked", "Two callers can race, says the script"];
+const CODE: [&str; 9] = ["*.py", "*.rs", "*.go", "*.js", "*.ts", "*.java", "*.rb", "*.c", "*.cpp"];
 const MIN_QUOTE_BYTES: usize = 20;
 
 pub struct Defect {
@@ -45,10 +40,7 @@ fn added_lines(diff: &str) -> Vec<(&str, u64, &str)> {
         if let Some(name) = line.strip_prefix("+++ ") {
             path = name.trim_end().strip_prefix("b/").unwrap_or_default();
         } else if line.starts_with("@@") {
-            let start = line
-                .split('+')
-                .nth(1)
-                .and_then(|it| it.split([',', ' ']).next());
+            let start = line.split('+').nth(1).and_then(|it| it.split([',', ' ']).next());
             number = start.and_then(|it| it.parse().ok()).unwrap_or_default();
         } else if let Some(code) = line.strip_prefix('+') {
             if code.trim().len() >= MIN_QUOTE_BYTES && !path.is_empty() {

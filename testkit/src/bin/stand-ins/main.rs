@@ -60,39 +60,21 @@ fn main() -> Result<()> {
     let options = Options::parse();
     let (out, repo) = (&std::path::absolute(&options.out)?, Repo::at(&options.repo));
     fs::create_dir_all(out)?;
-    let (base, head) = (
-        resolve(&repo, &options.base)?,
-        resolve(&repo, &options.head)?,
-    );
+    let (base, head) = (resolve(&repo, &options.base)?, resolve(&repo, &options.head)?);
 
-    let github = if options.enterprise {
-        GitHub::empty().enterprise()
-    } else {
-        GitHub::empty()
-    };
+    let github = if options.enterprise { GitHub::empty().enterprise() } else { GitHub::empty() };
     github.set_latency(Duration::from_millis(options.github_delay));
     github.push_as(&repo, &base, "main");
     github.push_as(&repo, &head, BRANCH);
-    let title = options
-        .title
-        .unwrap_or_else(|| repo.git(&["log", "-1", "--format=%s", &head]));
-    let pull = github.open(
-        NewPull::from_branch(BRANCH)
-            .title(&title)
-            .body(&options.body),
-    );
+    let title = options.title.unwrap_or_else(|| repo.git(&["log", "-1", "--format=%s", &head]));
+    let pull = github.open(NewPull::from_branch(BRANCH).title(&title).body(&options.body));
 
     let defects = defects::invent(&repo, &base, &head);
     let titles: Vec<_> = defects.iter().map(|defect| defect.title).collect();
-    let script = Arc::new(Script::new(
-        defects,
-        Duration::from_millis(options.model_delay),
-    ));
+    let script = Arc::new(Script::new(defects, Duration::from_millis(options.model_delay)));
     let shared = script.clone();
     let model = Model::start(move |request| shared.reply(request)).keyless();
-    let model_url = options
-        .model_url
-        .unwrap_or_else(|| model.base_url(Provider::OpenAiCompatible));
+    let model_url = options.model_url.unwrap_or_else(|| model.base_url(Provider::OpenAiCompatible));
 
     let variables = write_action_files(&github, pull, &model_url, out)?;
     let setup = json!({
@@ -106,9 +88,7 @@ fn main() -> Result<()> {
 }
 
 fn resolve(repo: &Repo, revision: &str) -> Result<String> {
-    let sha = repo
-        .try_git(&["rev-parse", "--verify", &format!("{revision}^{{commit}}")])
-        .ok();
+    let sha = repo.try_git(&["rev-parse", "--verify", &format!("{revision}^{{commit}}")]).ok();
     sha.with_context(|| format!("{} has no commit `{revision}`", repo.path().display()))
 }
 
@@ -120,11 +100,7 @@ fn write_action_files(
     out: &Path,
 ) -> Result<BTreeMap<&'static str, String>> {
     let event = github.pull_request_event(pull, "opened");
-    let mut variables: BTreeMap<_, _> = event
-        .variables()
-        .into_iter()
-        .chain(github.variables())
-        .collect();
+    let mut variables: BTreeMap<_, _> = event.variables().into_iter().chain(github.variables()).collect();
     for (variable, name, content) in [
         ("GITHUB_EVENT_PATH", "event.json", event.payload.to_string()),
         ("GITHUB_OUTPUT", "output.txt", String::new()),
@@ -135,17 +111,12 @@ fn write_action_files(
     }
     fs::create_dir_all(out.join("workspace"))?;
     variables.extend([
-        (
-            "GITHUB_WORKSPACE",
-            out.join("workspace").display().to_string(),
-        ),
+        ("GITHUB_WORKSPACE", out.join("workspace").display().to_string()),
         ("INPUT_GITHUB-TOKEN", GitHub::TOKEN.to_owned()),
         ("INPUT_MODEL", Provider::OpenAiCompatible.model().to_owned()),
         ("INPUT_BASE-URL", model_url.to_owned()),
     ]);
-    let lines = variables
-        .iter()
-        .map(|(name, value)| format!("{name}={value}\n"));
+    let lines = variables.iter().map(|(name, value)| format!("{name}={value}\n"));
     fs::write(out.join("action.env"), lines.collect::<String>())?;
     Ok(variables)
 }

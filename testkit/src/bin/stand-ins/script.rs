@@ -13,8 +13,7 @@ use crate::defects::Defect;
 
 const FILES_PER_GROUP: usize = 10;
 
-static LISTED_FILE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^\[([0-9]+)\] ").expect("a regex"));
+static LISTED_FILE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^\[([0-9]+)\] ").expect("a regex"));
 
 pub struct Script {
     defects: Vec<Defect>,
@@ -29,19 +28,9 @@ pub struct Script {
 impl Script {
     pub fn new(defects: Vec<Defect>, delay: Duration) -> Self {
         let panel = defects.iter().fold(Panel::default(), |panel, it| {
-            panel.raises(
-                "engineer",
-                Finding::new(&it.path, it.line, &it.code, it.title),
-            )
+            panel.raises("engineer", Finding::new(&it.path, it.line, &it.code, it.title))
         });
-        Self {
-            defects,
-            panel,
-            delay,
-            started: Instant::now(),
-            raised: Mutex::default(),
-            calls: Mutex::default(),
-        }
+        Self { defects, panel, delay, started: Instant::now(), raised: Mutex::default(), calls: Mutex::default() }
     }
 
     /// Each call's prompt, and its start and end in seconds.
@@ -122,7 +111,5 @@ fn groups(prompt: &str) -> Value {
     let listed = LISTED_FILE.captures_iter(prompt);
     let files: Vec<u64> = listed.filter_map(|line| line[1].parse().ok()).collect();
     let groups = files.chunks(FILES_PER_GROUP).enumerate();
-    groups
-        .map(|(number, files)| json!({ "label": format!("group {number}"), "files": files }))
-        .collect()
+    groups.map(|(number, files)| json!({ "label": format!("group {number}"), "files": files })).collect()
 }

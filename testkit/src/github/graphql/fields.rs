@@ -15,13 +15,7 @@ type Resolved<T = Value> = Result<T, Error>;
 
 const MAX_PAGE: u64 = 100;
 
-pub fn resolve(
-    world: &mut World,
-    call: &Call,
-    object: &Value,
-    field: &str,
-    args: &Value,
-) -> Resolved {
+pub fn resolve(world: &mut World, call: &Call, object: &Value, field: &str, args: &Value) -> Resolved {
     match (text(&object["__typename"]), field) {
         ("Query", "viewer") => Ok(json!({ "__typename": "User", "login": call.login() })),
         ("Query", "repository") => repository(world, args),
@@ -39,17 +33,12 @@ pub fn resolve(
 }
 
 fn not_found(what: &str) -> Error {
-    Error {
-        kind: "NOT_FOUND",
-        message: format!("Could not resolve to {what}."),
-    }
+    Error { kind: "NOT_FOUND", message: format!("Could not resolve to {what}.") }
 }
 
 fn needs(world: &World, call: &Call, scope: Scope, access: Access) -> Resolved<()> {
-    call.needs(world, scope, access).map_err(|refusal| Error {
-        kind: "FORBIDDEN",
-        message: text(&refusal.body["message"]).to_owned(),
-    })
+    call.needs(world, scope, access)
+        .map_err(|refusal| Error { kind: "FORBIDDEN", message: text(&refusal.body["message"]).to_owned() })
 }
 
 /// The REST id inside a node id such as `PR_7`.
@@ -98,15 +87,8 @@ fn repository(world: &World, args: &Value) -> Resolved {
 fn node(world: &World, call: &Call, id: &str) -> Resolved {
     needs(world, call, Scope::PullRequests, Access::Read)?;
     let as_pull = || pull_request(world, rest_id(id, "PR_")?);
-    let as_thread = || {
-        Some(thread(
-            world,
-            threads::find(world, rest_id(id, "PRRT_")?).ok()?,
-        ))
-    };
-    as_pull()
-        .or_else(as_thread)
-        .ok_or_else(|| not_found(&format!("a node with the id '{id}'")))
+    let as_thread = || Some(thread(world, threads::find(world, rest_id(id, "PRRT_")?).ok()?));
+    as_pull().or_else(as_thread).ok_or_else(|| not_found(&format!("a node with the id '{id}'")))
 }
 
 fn pull_request(world: &World, number: u64) -> Option<Value> {
@@ -127,10 +109,7 @@ fn pull_request(world: &World, number: u64) -> Option<Value> {
 fn review_threads(world: &World, pull: &Value, args: &Value) -> Resolved {
     let comments = threads::published(world, pull["number"].as_u64().unwrap_or_default());
     let firsts = comments.filter(|comment| comment.in_reply_to.is_none());
-    connection(
-        &firsts.map(|first| thread(world, first)).collect::<Vec<_>>(),
-        args,
-    )
+    connection(&firsts.map(|first| thread(world, first)).collect::<Vec<_>>(), args)
 }
 
 fn thread(world: &World, first: &ReviewComment) -> Value {
@@ -170,9 +149,7 @@ fn resolve_thread(world: &mut World, call: &Call, input: &Value) -> Resolved {
     may_mutate(world, call)?;
     let id = text(&input["threadId"]);
     let first = rest_id(id, "PRRT_").and_then(|id| threads::find_mut(world, id).ok());
-    first
-        .ok_or_else(|| not_found("a review thread"))?
-        .resolved_by = Some(call.login().to_owned());
+    first.ok_or_else(|| not_found("a review thread"))?.resolved_by = Some(call.login().to_owned());
     Ok(json!({ "thread": node(world, call, id)?, "clientMutationId": input["clientMutationId"] }))
 }
 
@@ -181,7 +158,5 @@ fn mark_ready(world: &mut World, call: &Call, input: &Value) -> Resolved {
     let id = text(&input["pullRequestId"]);
     let pull = rest_id(id, "PR_").and_then(|number| world.pulls.get_mut(&number));
     pull.ok_or_else(|| not_found("a pull request"))?.draft = false;
-    Ok(
-        json!({ "pullRequest": node(world, call, id)?, "clientMutationId": input["clientMutationId"] }),
-    )
+    Ok(json!({ "pullRequest": node(world, call, id)?, "clientMutationId": input["clientMutationId"] }))
 }

@@ -27,32 +27,20 @@ struct Execution<'a, 'q> {
 
 pub fn answer(world: &mut World, call: &Call) -> Handled {
     if call.token.is_none() {
-        return Err(Answer::error(
-            401,
-            "This endpoint requires you to be authenticated.",
-        ));
+        return Err(Answer::error(401, "This endpoint requires you to be authenticated."));
     }
     let refusal = |message: String| Answer::ok(json!({ "errors": [{ "message": message }] }));
     let document = query::parse_query::<&str>(text(&call.body["query"]));
-    let definitions = &document
-        .map_err(|error| refusal(error.to_string()))?
-        .definitions;
+    let definitions = &document.map_err(|error| refusal(error.to_string()))?.definitions;
     let operation = definitions.iter().find_map(|definition| match definition {
         Definition::Operation(OperationDefinition::SelectionSet(set)) => Some(("Query", set)),
         Definition::Operation(OperationDefinition::Query(it)) => Some(("Query", &it.selection_set)),
-        Definition::Operation(OperationDefinition::Mutation(it)) => {
-            Some(("Mutation", &it.selection_set))
-        }
+        Definition::Operation(OperationDefinition::Mutation(it)) => Some(("Mutation", &it.selection_set)),
         _ => None,
     });
     let (root, selections) = operation.ok_or_else(|| refusal("No operation was given".into()))?;
 
-    let mut execution = Execution {
-        world,
-        call,
-        definitions,
-        errors: Vec::new(),
-    };
+    let mut execution = Execution { world, call, definitions, errors: Vec::new() };
     let mut body = json!({ "data": execution.select(&json!({ "__typename": root }), selections) });
     if !execution.errors.is_empty() {
         body["errors"] = execution.errors.into();
@@ -73,12 +61,7 @@ impl<'q> Execution<'_, 'q> {
         }
     }
 
-    fn collect(
-        &mut self,
-        object: &Value,
-        selections: &Selections<'q>,
-        into: &mut Map<String, Value>,
-    ) {
+    fn collect(&mut self, object: &Value, selections: &Selections<'q>, into: &mut Map<String, Value>) {
         for selection in &selections.items {
             let (condition, inner) = match selection {
                 Selection::Field(field) => {
@@ -88,15 +71,10 @@ impl<'q> Execution<'_, 'q> {
                 }
                 Selection::InlineFragment(it) => (it.type_condition.as_ref(), &it.selection_set),
                 Selection::FragmentSpread(spread) => {
-                    let fragment =
-                        self.definitions
-                            .iter()
-                            .find_map(|definition| match definition {
-                                Definition::Fragment(it) if it.name == spread.fragment_name => {
-                                    Some(it)
-                                }
-                                _ => None,
-                            });
+                    let fragment = self.definitions.iter().find_map(|definition| match definition {
+                        Definition::Fragment(it) if it.name == spread.fragment_name => Some(it),
+                        _ => None,
+                    });
                     let fragment = fragment.expect("a defined fragment");
                     (Some(&fragment.type_condition), &fragment.selection_set)
                 }
@@ -108,16 +86,12 @@ impl<'q> Execution<'_, 'q> {
     }
 
     fn field(&mut self, object: &Value, field: &query::Field<'q, &'q str>) -> Value {
-        let arguments = field
-            .arguments
-            .iter()
-            .map(|(name, value)| (*name, self.literal(value)));
+        let arguments = field.arguments.iter().map(|(name, value)| (*name, self.literal(value)));
         let arguments = arguments.collect();
         match fields::resolve(self.world, self.call, object, field.name, &arguments) {
             Ok(value) => self.select(&value, &field.selection_set),
             Err(Error { kind, message }) => {
-                self.errors
-                    .push(json!({ "type": kind, "path": [field.name], "message": message }));
+                self.errors.push(json!({ "type": kind, "path": [field.name], "message": message }));
                 Value::Null
             }
         }
@@ -134,10 +108,7 @@ impl<'q> Execution<'_, 'q> {
             Enum(name) => json!(name),
             Null => Value::Null,
             List(items) => items.iter().map(|item| self.literal(item)).collect(),
-            Object(fields) => fields
-                .iter()
-                .map(|(name, it)| (*name, self.literal(it)))
-                .collect(),
+            Object(fields) => fields.iter().map(|(name, it)| (*name, self.literal(it))).collect(),
         }
     }
 }

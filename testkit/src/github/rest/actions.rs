@@ -19,13 +19,8 @@ pub fn workflow_file(run: &WorkflowRun) -> String {
 
 /// The worst of the jobs' conclusions, once they all have one.
 fn conclusion(jobs: &[Job]) -> Option<&'static str> {
-    let ended: Vec<_> = jobs
-        .iter()
-        .map(|job| job.conclusion.as_deref())
-        .collect::<Option<_>>()?;
-    let worst = ["failure", "timed_out", "cancelled"]
-        .into_iter()
-        .find(|it| ended.contains(it));
+    let ended: Vec<_> = jobs.iter().map(|job| job.conclusion.as_deref()).collect::<Option<_>>()?;
+    let worst = ["failure", "timed_out", "cancelled"].into_iter().find(|it| ended.contains(it));
     worst.or(Some("success"))
 }
 
@@ -68,16 +63,12 @@ pub fn shape(world: &World, run: &WorkflowRun, attempt: usize) -> Value {
 
 fn job_shape(world: &World, run: &WorkflowRun, attempt: usize, job: &Job) -> Value {
     let (id, time) = (job.id, &run.created_at);
-    let steps = job
-        .steps
-        .iter()
-        .zip(1..)
-        .map(|((name, conclusion), number)| {
-            json!({
-                "name": name, "number": number, "status": "completed", "conclusion": conclusion,
-                "started_at": time, "completed_at": time,
-            })
-        });
+    let steps = job.steps.iter().zip(1..).map(|((name, conclusion), number)| {
+        json!({
+            "name": name, "number": number, "status": "completed", "conclusion": conclusion,
+            "started_at": time, "completed_at": time,
+        })
+    });
     json!({
         "id": id, "node_id": format!("CR_{id}"), "name": job.name, "workflow_name": run.workflow,
         "run_id": run.id, "run_attempt": attempt, "head_sha": run.head_sha, "head_branch": run.head_branch,
@@ -94,17 +85,9 @@ fn job_shape(world: &World, run: &WorkflowRun, attempt: usize, job: &Job) -> Val
 
 /// A run, and the given or else the latest attempt.
 pub fn find(world: &World, id: u64, attempt: Option<u64>) -> Handled<(&WorkflowRun, usize)> {
-    let run = world
-        .runs
-        .iter()
-        .find(|run| run.id == id)
-        .ok_or_else(Answer::not_found)?;
+    let run = world.runs.iter().find(|run| run.id == id).ok_or_else(Answer::not_found)?;
     let attempt = attempt.map_or(run.attempts.len(), |attempt| attempt as usize);
-    if (1..=run.attempts.len()).contains(&attempt) {
-        Ok((run, attempt))
-    } else {
-        Err(Answer::not_found())
-    }
+    if (1..=run.attempts.len()).contains(&attempt) { Ok((run, attempt)) } else { Err(Answer::not_found()) }
 }
 
 pub fn get(world: &World, id: u64, attempt: Option<u64>) -> Handled {
@@ -129,16 +112,9 @@ pub fn list(world: &World, call: &Call, workflow: Option<&str>) -> Handled {
 
 pub fn jobs(world: &World, call: &Call, id: u64, attempt: Option<u64>) -> Handled {
     let (run, last) = find(world, id, attempt)?;
-    let first = if call.param("filter") == Some("all") {
-        1
-    } else {
-        last
-    };
-    let jobs = (first..=last).flat_map(|attempt| {
-        run.attempts[attempt - 1]
-            .iter()
-            .map(move |job| job_shape(world, run, attempt, job))
-    });
+    let first = if call.param("filter") == Some("all") { 1 } else { last };
+    let jobs = (first..=last)
+        .flat_map(|attempt| run.attempts[attempt - 1].iter().map(move |job| job_shape(world, run, attempt, job)));
     Ok(call.counted_page(world, "jobs", jobs.collect()))
 }
 
@@ -151,10 +127,7 @@ pub fn log(world: &World, job: u64) -> Handled {
     if let JobLog::Expired = log_of(world, job).ok_or_else(Answer::not_found)? {
         return Err(Answer::error(410, "Gone"));
     }
-    let location = format!(
-        "{}/logs/{job}?sig=signed-for-one-minute",
-        world.urls.storage
-    );
+    let location = format!("{}/logs/{job}?sig=signed-for-one-minute", world.urls.storage);
     Ok(Answer::new(302, Value::Null).header("location", &location))
 }
 
@@ -163,11 +136,6 @@ pub fn stored_log(world: &World, path: &str) -> Response {
     let job = path.strip_prefix("/logs/").and_then(|id| id.parse().ok());
     match job.and_then(|id| log_of(world, id)) {
         Some(JobLog::Text(log)) => ([("content-type", "text/plain")], log.clone()).into_response(),
-        _ => (
-            StatusCode::NOT_FOUND,
-            [("content-type", "application/xml")],
-            BLOB_NOT_FOUND,
-        )
-            .into_response(),
+        _ => (StatusCode::NOT_FOUND, [("content-type", "application/xml")], BLOB_NOT_FOUND).into_response(),
     }
 }

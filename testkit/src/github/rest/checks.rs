@@ -15,15 +15,8 @@ use crate::merged;
 const MAX_ANNOTATIONS: usize = 50;
 const MAX_TEXT_CHARS: usize = 65_535;
 const MAX_TITLE_CHARS: usize = 255;
-const CONCLUSIONS: [&str; 7] = [
-    "success",
-    "failure",
-    "neutral",
-    "cancelled",
-    "skipped",
-    "timed_out",
-    "action_required",
-];
+const CONCLUSIONS: [&str; 7] =
+    ["success", "failure", "neutral", "cancelled", "skipped", "timed_out", "action_required"];
 
 #[derive(Deserialize)]
 struct Input {
@@ -68,27 +61,17 @@ fn shape(world: &World, run: &CheckRun) -> Value {
 }
 
 fn place_of(world: &World, id: u64) -> Handled<usize> {
-    world
-        .check_runs
-        .iter()
-        .position(|run| run.id == id)
-        .ok_or_else(Answer::not_found)
+    world.check_runs.iter().position(|run| run.id == id).ok_or_else(Answer::not_found)
 }
 
 pub fn get(world: &World, id: u64) -> Handled {
-    Ok(Answer::ok(shape(
-        world,
-        &world.check_runs[place_of(world, id)?],
-    )))
+    Ok(Answer::ok(shape(world, &world.check_runs[place_of(world, id)?])))
 }
 
 pub fn create(world: &mut World, call: &Call) -> Handled {
     let input = valid_input(call)?;
     let (Some(_), Some(sha)) = (&input.name, call.body["head_sha"].as_str()) else {
-        return Err(Answer::error(
-            422,
-            "Invalid request.\n\n\"name\" and \"head_sha\" are required.",
-        ));
+        return Err(Answer::error(422, "Invalid request.\n\n\"name\" and \"head_sha\" are required."));
     };
     let mut run = CheckRun {
         head_sha: repository::resolve(world, sha)?,
@@ -107,10 +90,7 @@ pub fn create(world: &mut World, call: &Call) -> Handled {
 pub fn update(world: &mut World, call: &Call, id: u64) -> Handled {
     let (input, place) = (valid_input(call)?, place_of(world, id)?);
     if world.check_runs[place].author != call.login() {
-        return Err(Answer::error(
-            403,
-            "A check run can only be modified by the app that created it.",
-        ));
+        return Err(Answer::error(403, "A check run can only be modified by the app that created it."));
     }
     apply(&mut world.check_runs[place], input);
     get(world, id)
@@ -129,38 +109,28 @@ fn apply(run: &mut CheckRun, input: Input) {
     run.external_id = input.external_id.or(run.external_id.take());
     run.details_url = input.details_url.or(run.details_url.take());
     if let Some(output) = input.output {
-        (run.title, run.summary, run.text) =
-            (Some(output.title), Some(output.summary), output.text);
+        (run.title, run.summary, run.text) = (Some(output.title), Some(output.summary), output.text);
         run.annotations.extend(output.annotations);
     }
 }
 
 fn valid_input(call: &Call) -> Handled<Input> {
     if call.token.as_ref().is_some_and(Token::is_personal) {
-        return Err(Answer::error(
-            403,
-            "You must authenticate via a GitHub App.",
-        ));
+        return Err(Answer::error(403, "You must authenticate via a GitHub App."));
     }
     let input: Input = call.input()?;
     if let Some(status) = &input.status {
         one_of("status", status, &["queued", "in_progress", "completed"])?;
     }
     if input.conclusion.is_some() || input.status.as_deref() == Some("completed") {
-        one_of(
-            "conclusion",
-            input.conclusion.as_deref().unwrap_or_default(),
-            &CONCLUSIONS,
-        )?;
+        one_of("conclusion", input.conclusion.as_deref().unwrap_or_default(), &CONCLUSIONS)?;
     }
     if let Some(output) = &input.output {
         at_most("summary", Some(&output.summary), MAX_TEXT_CHARS)?;
         at_most("text", output.text.as_deref(), MAX_TEXT_CHARS)?;
         let count = output.annotations.len();
         if count > MAX_ANNOTATIONS {
-            let message = format!(
-                "Invalid request.\n\nNo more than 50 items are allowed; {count} were supplied."
-            );
+            let message = format!("Invalid request.\n\nNo more than 50 items are allowed; {count} were supplied.");
             return Err(Answer::error(422, &message));
         }
         output.annotations.iter().try_for_each(check_annotation)?;
@@ -169,33 +139,17 @@ fn valid_input(call: &Call) -> Handled<Input> {
 }
 
 fn check_annotation(annotation: &Annotation) -> Handled<()> {
-    let Annotation {
-        start_line,
-        end_line,
-        ..
-    } = *annotation;
-    one_of(
-        "annotation_level",
-        &annotation.annotation_level,
-        &["notice", "warning", "failure"],
-    )?;
+    let Annotation { start_line, end_line, .. } = *annotation;
+    one_of("annotation_level", &annotation.annotation_level, &["notice", "warning", "failure"])?;
     at_most("title", annotation.title.as_deref(), MAX_TITLE_CHARS)?;
     at_most("message", Some(&annotation.message), MAX_TEXT_CHARS)?;
-    at_most(
-        "raw_details",
-        annotation.raw_details.as_deref(),
-        MAX_TEXT_CHARS,
-    )?;
+    at_most("raw_details", annotation.raw_details.as_deref(), MAX_TEXT_CHARS)?;
     let has_columns = annotation.start_column.or(annotation.end_column).is_some();
     let is_valid = !annotation.path.is_empty()
         && !annotation.message.is_empty()
         && start_line <= end_line
         && (!has_columns || start_line == end_line);
-    if is_valid {
-        Ok(())
-    } else {
-        Err(Answer::invalid("CheckRun", "annotations", "invalid"))
-    }
+    if is_valid { Ok(()) } else { Err(Answer::invalid("CheckRun", "annotations", "invalid")) }
 }
 
 pub fn list(world: &World, call: &Call, revision: &str) -> Handled {
@@ -207,19 +161,13 @@ pub fn list(world: &World, call: &Call, revision: &str) -> Handled {
             && call.admits("check_name", &run.name)
             && call.admits("status", &run.status)
     });
-    Ok(call.counted_page(
-        world,
-        "check_runs",
-        runs.map(|run| shape(world, run)).collect(),
-    ))
+    Ok(call.counted_page(world, "check_runs", runs.map(|run| shape(world, run)).collect()))
 }
 
 pub fn annotations(world: &World, call: &Call, id: u64) -> Handled {
     let run = &world.check_runs[place_of(world, id)?];
     let annotations = run.annotations.iter().map(|annotation| {
-        let blob = world
-            .urls
-            .page(format!("blob/{}/{}", run.head_sha, annotation.path));
+        let blob = world.urls.page(format!("blob/{}/{}", run.head_sha, annotation.path));
         merged(json!(annotation), json!({ "blob_href": blob }))
     });
     Ok(call.page(world, annotations))

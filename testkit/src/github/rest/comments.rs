@@ -7,17 +7,11 @@ use crate::github::world::now;
 use crate::github::{Comment, Reaction, World, shapes};
 use crate::text;
 
-const REACTIONS: [&str; 8] = [
-    "+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes",
-];
+const REACTIONS: [&str; 8] = ["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"];
 
 pub fn shape(world: &World, comment: &Comment) -> Value {
     let Comment { id, issue, .. } = comment;
-    let kind = if world.pulls.contains_key(issue) {
-        "pull"
-    } else {
-        "issues"
-    };
+    let kind = if world.pulls.contains_key(issue) { "pull" } else { "issues" };
     json!({
         "id": id, "node_id": format!("IC_{id}"), "body": comment.body,
         "user": shapes::user(world, &comment.author),
@@ -30,18 +24,12 @@ pub fn shape(world: &World, comment: &Comment) -> Value {
 }
 
 pub fn find(world: &World, id: u64) -> Handled<&Comment> {
-    world
-        .comments
-        .iter()
-        .find(|it| it.id == id)
-        .ok_or_else(Answer::not_found)
+    world.comments.iter().find(|it| it.id == id).ok_or_else(Answer::not_found)
 }
 
 pub fn valid_body<'a>(call: &'a Call, resource: &str) -> Handled<&'a str> {
     let body = text(&call.body["body"]);
-    fault_in_body(body).map_or(Ok(body), |reason| {
-        Err(Answer::invalid(resource, "body", reason))
-    })
+    fault_in_body(body).map_or(Ok(body), |reason| Err(Answer::invalid(resource, "body", reason)))
 }
 
 pub fn get(world: &World, id: u64) -> Handled {
@@ -50,10 +38,7 @@ pub fn get(world: &World, id: u64) -> Handled {
 
 pub fn list(world: &World, call: &Call, issue: u64) -> Handled {
     let since = call.param("since").unwrap_or_default();
-    let comments = world
-        .comments
-        .iter()
-        .filter(|it| it.issue == issue && *it.updated_at >= *since);
+    let comments = world.comments.iter().filter(|it| it.issue == issue && *it.updated_at >= *since);
     Ok(call.page(world, comments.map(|comment| shape(world, comment))))
 }
 
@@ -63,11 +48,7 @@ pub fn create(world: &mut World, call: &Call, issue: u64) -> Handled {
 }
 
 pub fn update(world: &mut World, call: &Call, id: u64) -> Handled {
-    let comment = world
-        .comments
-        .iter_mut()
-        .find(|it| it.id == id)
-        .ok_or_else(Answer::not_found)?;
+    let comment = world.comments.iter_mut().find(|it| it.id == id).ok_or_else(Answer::not_found)?;
     comment.body = valid_body(call, "IssueComment")?.to_owned();
     comment.edits += 1;
     comment.updated_at = now();
@@ -90,18 +71,12 @@ pub fn add_reaction(world: &mut World, call: &Call, comment: u64) -> Handled {
     let (author, content) = (call.login(), text(&call.body["content"]));
     one_of("content", content, &REACTIONS)?;
     let mut reactions = world.reactions.iter();
-    let earlier =
-        reactions.find(|it| it.comment == comment && it.author == author && it.content == content);
+    let earlier = reactions.find(|it| it.comment == comment && it.author == author && it.content == content);
     let (status, id) = match earlier {
         Some(reaction) => (200, reaction.id),
         None => {
             let id = world.next_id();
-            world.reactions.push(Reaction {
-                id,
-                comment,
-                author: author.into(),
-                content: content.into(),
-            });
+            world.reactions.push(Reaction { id, comment, author: author.into(), content: content.into() });
             (201, id)
         }
     };

@@ -26,11 +26,7 @@ pub fn shared_fields(world: &World, issue: &Issue) -> Value {
 }
 
 fn label_shapes(world: &World, issue: &Issue) -> Vec<Value> {
-    issue
-        .labels
-        .iter()
-        .map(|name| shapes::label(world, name))
-        .collect()
+    issue.labels.iter().map(|name| shapes::label(world, name)).collect()
 }
 
 pub fn shape(world: &World, number: u64) -> Value {
@@ -59,11 +55,7 @@ pub fn get(world: &World, number: u64) -> Handled {
 }
 
 pub fn list(world: &World, call: &Call) -> Handled {
-    let issues = world
-        .issues
-        .values()
-        .rev()
-        .filter(|it| call.admits_state(it.closed));
+    let issues = world.issues.values().rev().filter(|it| call.admits_state(it.closed));
     Ok(call.page(world, issues.map(|issue| shape(world, issue.number))))
 }
 
@@ -80,31 +72,16 @@ pub fn check_text(title: Option<&str>, body: Option<&str>) -> Handled<()> {
     if title.is_some_and(|title| title.trim().is_empty()) {
         return Err(Answer::invalid("Issue", "title", "Title cannot be blank"));
     }
-    let fault = body
-        .filter(|body| !body.trim().is_empty())
-        .and_then(fault_in_body);
-    fault.map_or(Ok(()), |reason| {
-        Err(Answer::invalid("Issue", "body", reason))
-    })
+    let fault = body.filter(|body| !body.trim().is_empty()).and_then(fault_in_body);
+    fault.map_or(Ok(()), |reason| Err(Answer::invalid("Issue", "body", reason)))
 }
 
 pub fn create(world: &mut World, call: &Call) -> Handled {
-    let Edit {
-        title,
-        body,
-        labels,
-        ..
-    } = call.input()?;
+    let Edit { title, body, labels, .. } = call.input()?;
     let (title, labels) = (title.unwrap_or_default(), labels.unwrap_or_default());
     check_text(Some(&title), body.as_deref())?;
     let author = call.login().to_owned();
-    let number = world.add_issue(Issue {
-        author,
-        title,
-        body,
-        labels,
-        ..Issue::default()
-    });
+    let number = world.add_issue(Issue { author, title, body, labels, ..Issue::default() });
     Ok(Answer::created(shape(world, number)))
 }
 
@@ -132,9 +109,7 @@ pub fn labels(world: &World, call: &Call, number: u64) -> Handled {
 pub fn add_labels(world: &mut World, call: &Call, number: u64) -> Handled {
     let given = items(call.body.get("labels").unwrap_or(&call.body)).iter();
     let names = given.filter_map(|label| label.get("name").unwrap_or(label).as_str());
-    names
-        .clone()
-        .try_for_each(|name| at_most("name", Some(name), MAX_LABEL_CHARS))?;
+    names.clone().try_for_each(|name| at_most("name", Some(name), MAX_LABEL_CHARS))?;
     let issue = world.issue_mut(number);
     if call.method == "PUT" {
         issue.labels.clear();
@@ -150,13 +125,8 @@ pub fn add_labels(world: &mut World, call: &Call, number: u64) -> Handled {
 
 pub fn remove_label(world: &mut World, call: &Call, number: u64, name: &str) -> Handled {
     let issue = world.issue_mut(number);
-    let place = issue
-        .labels
-        .iter()
-        .position(|it| it.eq_ignore_ascii_case(name));
-    issue
-        .labels
-        .remove(place.ok_or_else(|| Answer::error(404, "Label does not exist"))?);
+    let place = issue.labels.iter().position(|it| it.eq_ignore_ascii_case(name));
+    issue.labels.remove(place.ok_or_else(|| Answer::error(404, "Label does not exist"))?);
     issue.updated_at = now();
     labels(world, call, number)
 }

@@ -44,10 +44,8 @@ fn names_a_missing_issue(world: &World, path: &[&str]) -> bool {
 }
 
 fn authorize(world: &World, call: &Call, path: &[&str]) -> Handled<()> {
-    let is_member = call
-        .token
-        .as_ref()
-        .is_some_and(|token| !token.is_personal() || world.role(&token.login) > Role::None);
+    let is_member =
+        call.token.as_ref().is_some_and(|token| !token.is_personal() || world.role(&token.login) > Role::None);
     if world.private && !is_member {
         return Err(Answer::not_found());
     }
@@ -61,11 +59,7 @@ fn authorize(world: &World, call: &Call, path: &[&str]) -> Handled<()> {
         ["compare" | "git" | "branches" | "commits" | "contents", ..] => Scope::Contents,
         _ => Scope::Metadata,
     };
-    let access = if call.method == "GET" {
-        Access::Read
-    } else {
-        Access::Write
-    };
+    let access = if call.method == "GET" { Access::Read } else { Access::Write };
     call.needs(world, scope, access)
 }
 

@@ -40,15 +40,7 @@ pub fn summary(world: &World, pull: &Pull) -> Value {
         "statuses_url": urls.rest(format!("statuses/{}", pull.head_sha)),
         "_links": { "self": { "href": url } },
     });
-    for link in [
-        "html",
-        "issue",
-        "comments",
-        "commits",
-        "review_comments",
-        "review_comment",
-        "statuses",
-    ] {
+    for link in ["html", "issue", "comments", "commits", "review_comments", "review_comment", "statuses"] {
         fields["_links"][link] = json!({ "href": fields[format!("{link}_url")] });
     }
     merged(issues::shared_fields(world, &world.issues[&number]), fields)
@@ -87,9 +79,10 @@ pub fn references(world: &World, sha: &str) -> Value {
 }
 
 fn open_at<'a>(world: &'a World, sha: &'a str) -> impl Iterator<Item = &'a Pull> {
-    world.pulls.values().filter(move |pull| {
-        pull.head_sha == sha && pull.head_owner == OWNER && !world.issues[&pull.number].closed
-    })
+    world
+        .pulls
+        .values()
+        .filter(move |pull| pull.head_sha == sha && pull.head_owner == OWNER && !world.issues[&pull.number].closed)
 }
 
 pub fn with_commit(world: &World, call: &Call, sha: &str) -> Handled {
@@ -100,15 +93,12 @@ pub fn get(world: &World, call: &Call, number: u64) -> Handled {
     if !call.accept.contains("diff") {
         return Ok(Answer::ok(shape(world, number)));
     }
-    let Pull {
-        base_sha, head_sha, ..
-    } = &world.pulls[&number];
+    let Pull { base_sha, head_sha, .. } = &world.pulls[&number];
     let diff = world.store().diff(base_sha, head_sha, &[]) + "\n";
     let files = world.store().changes(base_sha, head_sha).len();
     if files > MAX_DIFF_FILES || diff.lines().count() > MAX_DIFF_LINES {
         let mut answer = Answer::error(406, "Sorry, the diff exceeded the maximum size.");
-        answer.body["errors"] =
-            json!([{ "resource": "PullRequest", "field": "diff", "code": "too_large" }]);
+        answer.body["errors"] = json!([{ "resource": "PullRequest", "field": "diff", "code": "too_large" }]);
         return Err(answer);
     }
     Ok(Answer::ok(diff.into()))
@@ -136,13 +126,7 @@ struct Proposal {
 }
 
 pub fn create(world: &mut World, call: &Call) -> Handled {
-    let Proposal {
-        title,
-        head,
-        base,
-        body,
-        draft,
-    } = call.input()?;
+    let Proposal { title, head, base, body, draft } = call.input()?;
     let invalid = |field, reason: &str| Answer::invalid("PullRequest", field, reason);
     if call.login() == "github-actions[bot]" && !world.actions_may_approve {
         let message = "GitHub Actions is not permitted to create or approve pull requests.";
@@ -150,49 +134,26 @@ pub fn create(world: &mut World, call: &Call) -> Handled {
     }
     issues::check_text(Some(&title), body.as_deref())?;
     let (owner, branch) = head.split_once(':').unwrap_or((OWNER, &head));
-    let base_sha = world
-        .store()
-        .tip(&base)
-        .ok_or_else(|| invalid("base", "invalid"))?;
+    let base_sha = world.store().tip(&base).ok_or_else(|| invalid("base", "invalid"))?;
     let head_sha = world.stores.get(owner).and_then(|store| store.tip(branch));
     let head_sha = head_sha.ok_or_else(|| invalid("head", "invalid"))?;
     if world.store().merge_base(&base_sha, &head_sha) == Some(head_sha) {
-        return Err(invalid(
-            "head",
-            &format!("No commits between {base} and {branch}"),
-        ));
+        return Err(invalid("head", &format!("No commits between {base} and {branch}")));
     }
-    let mut open = world
-        .pulls
-        .values()
-        .filter(|it| !world.issues[&it.number].closed);
+    let mut open = world.pulls.values().filter(|it| !world.issues[&it.number].closed);
     if open.any(|it| it.head_owner == owner && it.head == branch && it.base == base) {
         let reason = format!("A pull request already exists for {owner}:{branch}.");
         return Err(invalid("head", &reason));
     }
-    let issue = Issue {
-        author: call.login().into(),
-        title,
-        body,
-        ..Issue::default()
-    };
-    let pull = Pull {
-        draft,
-        base,
-        head: branch.into(),
-        head_owner: owner.into(),
-        ..Pull::default()
-    };
+    let issue = Issue { author: call.login().into(), title, body, ..Issue::default() };
+    let pull = Pull { draft, base, head: branch.into(), head_owner: owner.into(), ..Pull::default() };
     let number = world.add_pull(issue, pull);
     Ok(Answer::created(shape(world, number)))
 }
 
 pub fn update(world: &mut World, call: &Call, number: u64) -> Handled {
     if let Some(base) = call.body["base"].as_str() {
-        world
-            .store()
-            .tip(base)
-            .ok_or_else(|| Answer::invalid("PullRequest", "base", "invalid"))?;
+        world.store().tip(base).ok_or_else(|| Answer::invalid("PullRequest", "base", "invalid"))?;
         world.pull_mut(number).base = base.to_owned();
         world.follow_base(number);
     }
@@ -201,28 +162,13 @@ pub fn update(world: &mut World, call: &Call, number: u64) -> Handled {
 }
 
 pub fn files(world: &World, call: &Call, number: u64) -> Handled {
-    let Pull {
-        base_sha, head_sha, ..
-    } = &world.pulls[&number];
-    let changes = world
-        .store()
-        .changes(base_sha, head_sha)
-        .into_iter()
-        .take(MAX_FILES);
-    Ok(call.page(
-        world,
-        changes.map(|change| shapes::file(world, head_sha, &change)),
-    ))
+    let Pull { base_sha, head_sha, .. } = &world.pulls[&number];
+    let changes = world.store().changes(base_sha, head_sha).into_iter().take(MAX_FILES);
+    Ok(call.page(world, changes.map(|change| shapes::file(world, head_sha, &change))))
 }
 
 pub fn commits(world: &World, call: &Call, number: u64) -> Handled {
-    let Pull {
-        base_sha, head_sha, ..
-    } = &world.pulls[&number];
-    let commits = world
-        .store()
-        .commits_between(base_sha, head_sha)
-        .into_iter()
-        .take(MAX_COMMITS);
+    let Pull { base_sha, head_sha, .. } = &world.pulls[&number];
+    let commits = world.store().commits_between(base_sha, head_sha).into_iter().take(MAX_COMMITS);
     Ok(call.page(world, commits.map(|commit| shapes::commit(world, &commit))))
 }

@@ -21,19 +21,14 @@ pub fn get(world: &World) -> Handled {
 pub fn viewer(world: &World, call: &Call) -> Handled {
     match &call.token {
         None => Err(Answer::error(401, "Requires authentication")),
-        Some(token) if !token.is_personal() => {
-            Err(Answer::error(403, "Resource not accessible by integration"))
-        }
+        Some(token) if !token.is_personal() => Err(Answer::error(403, "Resource not accessible by integration")),
         Some(token) => {
             let profile = json!({
                 "user_view_type": "public", "name": null, "bio": null, "blog": null, "company": null, "email": null,
                 "hireable": null, "location": null, "followers": 0, "following": 0,
                 "public_gists": 0, "public_repos": 0, "created_at": LONG_AGO, "updated_at": LONG_AGO,
             });
-            Ok(Answer::ok(merged(
-                shapes::user(world, &token.login),
-                profile,
-            )))
+            Ok(Answer::ok(merged(shapes::user(world, &token.login), profile)))
         }
     }
 }
@@ -41,10 +36,7 @@ pub fn viewer(world: &World, call: &Call) -> Handled {
 /// Bytes by language on the default branch, for a few common extensions.
 pub fn languages(world: &World) -> Handled {
     let format = "--format=%(objectsize) %(path)";
-    let tree = world
-        .store()
-        .git(&["ls-tree", "-r", format, DEFAULT_BRANCH])
-        .unwrap_or_default();
+    let tree = world.store().git(&["ls-tree", "-r", format, DEFAULT_BRANCH]).unwrap_or_default();
     let mut bytes = BTreeMap::<&str, u64>::new();
     for (size, path) in tree.lines().filter_map(|line| line.split_once(' ')) {
         let language = match path.rsplit('.').next() {
@@ -70,13 +62,8 @@ pub fn permission(world: &World, login: &str) -> Handled {
         Role::None => "none",
     };
     let role_name = format!("{role:?}").to_lowercase();
-    let user = merged(
-        shapes::user(world, login),
-        json!({ "role_name": role_name }),
-    );
-    Ok(Answer::ok(
-        json!({ "permission": permission, "role_name": role_name, "user": user }),
-    ))
+    let user = merged(shapes::user(world, login), json!({ "role_name": role_name }));
+    Ok(Answer::ok(json!({ "permission": permission, "role_name": role_name, "user": user })))
 }
 
 fn is_protected(world: &World, branch: &str) -> bool {
@@ -93,24 +80,10 @@ pub fn branches(world: &World, call: &Call) -> Handled {
 }
 
 pub fn branch(world: &World, name: &str) -> Handled {
-    let tip = world
-        .store()
-        .tip(name)
-        .ok_or_else(|| Answer::error(404, "Branch not found"))?;
-    let contexts = if name == DEFAULT_BRANCH {
-        &world.protection_checks[..]
-    } else {
-        &[]
-    };
-    let checks: Value = contexts
-        .iter()
-        .map(|it| json!({ "context": it, "app_id": null }))
-        .collect();
-    let level = if contexts.is_empty() {
-        "off"
-    } else {
-        "non_admins"
-    };
+    let tip = world.store().tip(name).ok_or_else(|| Answer::error(404, "Branch not found"))?;
+    let contexts = if name == DEFAULT_BRANCH { &world.protection_checks[..] } else { &[] };
+    let checks: Value = contexts.iter().map(|it| json!({ "context": it, "app_id": null })).collect();
+    let level = if contexts.is_empty() { "off" } else { "non_admins" };
     let url = world.urls.rest(format!("branches/{name}"));
     Ok(Answer::ok(json!({
         "name": name, "commit": shapes::commit(world, &world.store().commit(&tip)),
@@ -132,11 +105,7 @@ pub fn rules(world: &World, branch: &str) -> Handled {
     };
     let mut rules = Vec::new();
     if branch == DEFAULT_BRANCH && !world.ruleset_checks.is_empty() {
-        let checks: Value = world
-            .ruleset_checks
-            .iter()
-            .map(|it| json!({ "context": it }))
-            .collect();
+        let checks: Value = world.ruleset_checks.iter().map(|it| json!({ "context": it })).collect();
         let parameters = json!({ "required_status_checks": checks, "strict_required_status_checks_policy": false });
         rules.push(rule("required_status_checks", parameters));
     }
@@ -175,12 +144,7 @@ pub fn compare(world: &World, call: &Call, range: &str) -> Handled {
     let (base, head) = range.split_once("...").ok_or_else(Answer::not_found)?;
     let base = store.resolve(base).ok_or_else(Answer::not_found)?;
     let head = store.resolve(head).ok_or_else(Answer::not_found)?;
-    let unrelated = || {
-        Answer::error(
-            404,
-            &format!("No common ancestor between {base} and {head}."),
-        )
-    };
+    let unrelated = || Answer::error(404, &format!("No common ancestor between {base} and {head}."));
     let merge_base = store.merge_base(&base, &head).ok_or_else(unrelated)?;
     let ahead = store.commits_between(&base, &head);
     let behind = store.commits_between(&head, &base).len();
@@ -207,13 +171,8 @@ pub fn compare(world: &World, call: &Call, range: &str) -> Handled {
         "total_commits": ahead.len(), "commits": answer.body,
     });
     if call.admits("page", "1") {
-        let files = store
-            .changes(&base, &head)
-            .into_iter()
-            .take(MAX_COMPARED_FILES);
-        answer.body["files"] = files
-            .map(|file| shapes::file(world, &head, &file))
-            .collect();
+        let files = store.changes(&base, &head).into_iter().take(MAX_COMPARED_FILES);
+        answer.body["files"] = files.map(|file| shapes::file(world, &head, &file)).collect();
     }
     Ok(answer)
 }
@@ -224,9 +183,7 @@ pub fn contents(world: &World, call: &Call, path: &str) -> Handled {
     let revision = call.param("ref").unwrap_or(DEFAULT_BRANCH);
     let sha = store.resolve(revision).ok_or_else(Answer::not_found)?;
     let bytes = store.blob(&sha, path).ok_or_else(Answer::not_found)?;
-    let url = world
-        .urls
-        .rest(format!("contents/{}?ref={sha}", shapes::escaped(path)));
+    let url = world.urls.rest(format!("contents/{}?ref={sha}", shapes::escaped(path)));
     Ok(Answer::ok(json!({
         "type": "file", "name": path.rsplit('/').next(), "path": path, "size": bytes.len(),
         "sha": store.git(&["rev-parse", &format!("{sha}:{path}")]),

@@ -31,9 +31,7 @@ struct Draft {
 
 pub fn shape(world: &World, review: &Review) -> Value {
     let Review { id, pull, .. } = review;
-    let page = world
-        .urls
-        .page(format!("pull/{pull}#pullrequestreview-{id}"));
+    let page = world.urls.page(format!("pull/{pull}#pullrequestreview-{id}"));
     let pull_url = world.urls.rest(format!("pulls/{pull}"));
     let mut shape = json!({
         "id": id, "node_id": format!("PRR_{id}"), "state": review.state, "body": review.body,
@@ -50,9 +48,10 @@ pub fn shape(world: &World, review: &Review) -> Value {
 
 /// A pending review is hidden from everyone but its author.
 pub fn list(world: &World, call: &Call, pull: u64) -> Handled {
-    let reviews = world.reviews.iter().filter(|review| {
-        review.pull == pull && (review.state != "PENDING" || review.author == call.login())
-    });
+    let reviews = world
+        .reviews
+        .iter()
+        .filter(|review| review.pull == pull && (review.state != "PENDING" || review.author == call.login()));
     Ok(call.page(world, reviews.map(|review| shape(world, review))))
 }
 
@@ -66,19 +65,12 @@ pub fn submit(world: &mut World, number: u64, author: &str, input: Submission) -
     let state = state_after(world, number, author, &input)?;
     let pull = world.pulls[&number].clone();
     let commit_id = input.commit_id.unwrap_or_else(|| pull.head_sha.clone());
-    let commits = world
-        .store()
-        .commits_between(&pull.base_sha, &pull.head_sha);
+    let commits = world.store().commits_between(&pull.base_sha, &pull.head_sha);
     if commit_id != pull.head_sha && !commits.iter().any(|commit| commit.sha == commit_id) {
-        return Err(Answer::unprocessable(
-            "The commitOID is not part of the pull request",
-        ));
+        return Err(Answer::unprocessable("The commitOID is not part of the pull request"));
     }
     let changes = world.store().changes(&pull.base_sha, &commit_id);
-    let anchored = input
-        .comments
-        .into_iter()
-        .map(|draft| anchor(&changes, draft));
+    let anchored = input.comments.into_iter().map(|draft| anchor(&changes, draft));
     let comments = anchored.collect::<Handled<Vec<_>>>()?;
 
     let review = Review {
@@ -109,12 +101,7 @@ pub fn submit(world: &mut World, number: u64, author: &str, input: Submission) -
     Ok(review)
 }
 
-fn state_after(
-    world: &World,
-    pull: u64,
-    author: &str,
-    input: &Submission,
-) -> Handled<&'static str> {
+fn state_after(world: &World, pull: u64, author: &str, input: &Submission) -> Handled<&'static str> {
     let refuse = |reason| Err(Answer::unprocessable(reason));
     let mut reviews = world.reviews.iter();
     if reviews.any(|it| it.pull == pull && it.author == author && it.state == "PENDING") {
@@ -157,14 +144,10 @@ fn anchor(changes: &[FileChange], draft: Draft) -> Handled<ReviewComment> {
     if let Some(start) = draft.start_line {
         let start_side = draft.start_side.as_deref().unwrap_or(side);
         if start_side == side && start >= draft.line {
-            return Err(refusal(
-                "Pull request review thread start line must precede the end line.",
-            ));
+            return Err(refusal("Pull request review thread start line must precede the end line."));
         }
         if !hunk.holds(start_side, start) {
-            return Err(refusal(
-                "Pull request review thread start line must be part of the same hunk as the line.",
-            ));
+            return Err(refusal("Pull request review thread start line must be part of the same hunk as the line."));
         }
     }
     Ok(ReviewComment {
@@ -183,27 +166,17 @@ fn anchor(changes: &[FileChange], draft: Draft) -> Handled<ReviewComment> {
 }
 
 fn place_of(world: &World, id: u64) -> Handled<usize> {
-    world
-        .reviews
-        .iter()
-        .position(|it| it.id == id)
-        .ok_or_else(Answer::not_found)
+    world.reviews.iter().position(|it| it.id == id).ok_or_else(Answer::not_found)
 }
 
 pub fn dismiss(world: &mut World, call: &Call, id: u64) -> Handled {
     let place = place_of(world, id)?;
-    let (review, message) = (
-        &mut world.reviews[place],
-        crate::text(&call.body["message"]),
-    );
+    let (review, message) = (&mut world.reviews[place], crate::text(&call.body["message"]));
     if let Some(reason) = fault_in_body(message) {
         return Err(Answer::unprocessable(reason));
     }
     if !matches!(review.state.as_str(), "APPROVED" | "CHANGES_REQUESTED") {
-        let reason = format!(
-            "Can not dismiss a {} pull request review",
-            review.state.to_lowercase()
-        );
+        let reason = format!("Can not dismiss a {} pull request review", review.state.to_lowercase());
         return Err(Answer::unprocessable(&reason));
     }
     review.state = "DISMISSED".to_owned();
@@ -214,9 +187,7 @@ pub fn dismiss(world: &mut World, call: &Call, id: u64) -> Handled {
 pub fn delete_pending(world: &mut World, call: &Call, id: u64) -> Handled {
     let place = place_of(world, id)?;
     if world.reviews[place].state != "PENDING" {
-        return Err(Answer::unprocessable(
-            "Can not delete a non-pending pull request review",
-        ));
+        return Err(Answer::unprocessable("Can not delete a non-pending pull request review"));
     }
     if world.reviews[place].author != call.login() {
         return Err(Answer::not_found());

@@ -38,31 +38,15 @@ fn shape(world: &World, status: &Status) -> Value {
 }
 
 pub fn create(world: &mut World, call: &Call, sha: &str) -> Handled {
-    let Input {
-        state,
-        context,
-        description,
-        target_url,
-    } = call.input()?;
+    let Input { state, context, description, target_url } = call.input()?;
     one_of("state", &state, &["pending", "success", "failure", "error"])?;
     at_most("description", description.as_deref(), MAX_DESCRIPTION_CHARS)?;
-    if description
-        .iter()
-        .flat_map(|it| it.chars())
-        .any(|it| it.len_utf8() == 4)
-    {
+    if description.iter().flat_map(|it| it.chars()).any(|it| it.len_utf8() == 4) {
         let reason = "description doesn't accept 4-byte Unicode";
         return Err(Answer::invalid("Status", "description", reason));
     }
-    if target_url
-        .as_ref()
-        .is_some_and(|url| !url.is_empty() && !url.starts_with("http"))
-    {
-        return Err(Answer::invalid(
-            "Status",
-            "target_url",
-            "target_url must use http(s) scheme",
-        ));
+    if target_url.as_ref().is_some_and(|url| !url.is_empty() && !url.starts_with("http")) {
+        return Err(Answer::invalid("Status", "target_url", "target_url must use http(s) scheme"));
     }
     let status = Status {
         sha: resolve(world, sha)?,
@@ -85,15 +69,10 @@ pub fn list(world: &World, call: &Call, revision: &str) -> Handled {
 }
 
 pub fn combined(world: &World, call: &Call, revision: &str) -> Handled {
-    let sha = world
-        .store()
-        .resolve(revision)
-        .ok_or_else(Answer::not_found)?;
+    let sha = world.store().resolve(revision).ok_or_else(Answer::not_found)?;
     let mut contexts = HashSet::new();
     let newest_first = world.statuses.iter().rev();
-    let latest: Vec<_> = newest_first
-        .filter(|it| it.sha == sha && contexts.insert(&it.context))
-        .collect();
+    let latest: Vec<_> = newest_first.filter(|it| it.sha == sha && contexts.insert(&it.context)).collect();
     let any = |state| latest.iter().any(|status| status.state == state);
     let state = if any("failure") || any("error") {
         "failure"

@@ -14,9 +14,7 @@ pub fn shape(world: &World, comment: &ReviewComment) -> Value {
     let url = world.urls.rest(format!("pulls/comments/{id}"));
     let page = world.urls.page(format!("pull/{pull}#discussion_r{id}"));
     let pull_url = world.urls.rest(format!("pulls/{pull}"));
-    let commit_id = comment
-        .line
-        .map_or(&comment.original_commit_id, |_| &world.pulls[pull].head_sha);
+    let commit_id = comment.line.map_or(&comment.original_commit_id, |_| &world.pulls[pull].head_sha);
     let mut shape = json!({
         "id": id, "node_id": format!("PRRC_{id}"), "pull_request_review_id": comment.review,
         "body": comment.body, "path": comment.path, "diff_hunk": comment.diff_hunk,
@@ -37,19 +35,11 @@ pub fn shape(world: &World, comment: &ReviewComment) -> Value {
 }
 
 pub fn find(world: &World, id: u64) -> Handled<&ReviewComment> {
-    world
-        .review_comments
-        .iter()
-        .find(|it| it.id == id)
-        .ok_or_else(Answer::not_found)
+    world.review_comments.iter().find(|it| it.id == id).ok_or_else(Answer::not_found)
 }
 
 pub fn find_mut(world: &mut World, id: u64) -> Handled<&mut ReviewComment> {
-    world
-        .review_comments
-        .iter_mut()
-        .find(|it| it.id == id)
-        .ok_or_else(Answer::not_found)
+    world.review_comments.iter_mut().find(|it| it.id == id).ok_or_else(Answer::not_found)
 }
 
 /// A pull request's inline comments, without those of pending reviews.
@@ -65,17 +55,11 @@ pub fn get(world: &World, id: u64) -> Handled {
 }
 
 pub fn list(world: &World, call: &Call, pull: u64) -> Handled {
-    Ok(call.page(
-        world,
-        published(world, pull).map(|comment| shape(world, comment)),
-    ))
+    Ok(call.page(world, published(world, pull).map(|comment| shape(world, comment))))
 }
 
 pub fn of_review(world: &World, call: &Call, review: u64) -> Handled {
-    let comments = world
-        .review_comments
-        .iter()
-        .filter(|it| it.review == review);
+    let comments = world.review_comments.iter().filter(|it| it.review == review);
     Ok(call.page(world, comments.map(|comment| shape(world, comment))))
 }
 
@@ -92,19 +76,10 @@ pub fn reply(world: &mut World, call: &Call, first: u64) -> Handled {
 }
 
 /// As on GitHub, each reply comes with an empty review of its own.
-pub fn add_reply(
-    world: &mut World,
-    first: u64,
-    author: &str,
-    body: &str,
-) -> Handled<ReviewComment> {
+pub fn add_reply(world: &mut World, first: u64, author: &str, body: &str) -> Handled<ReviewComment> {
     let parent = find(world, first)?.clone();
     if parent.in_reply_to.is_some() {
-        return Err(Answer::invalid(
-            RESOURCE,
-            "in_reply_to",
-            "Replies to replies are not supported",
-        ));
+        return Err(Answer::invalid(RESOURCE, "in_reply_to", "Replies to replies are not supported"));
     }
     let review = Review {
         id: world.next_id(),

@@ -7,40 +7,29 @@ use crate::merged;
 
 pub struct Anthropic;
 
-const STOP: StopReasons = StopReasons {
-    finished: "end_turn",
-    called_tools: "tool_use",
-    out_of_tokens: "max_tokens",
-    refused: "refusal",
-};
+const STOP: StopReasons =
+    StopReasons { finished: "end_turn", called_tools: "tool_use", out_of_tokens: "max_tokens", refused: "refusal" };
 
 impl Wire for Anthropic {
     fn read(&self, body: &Value) -> Conversation {
         Conversation {
             system: joined_text(&body["system"]),
-            tools: items(&body["tools"])
-                .iter()
-                .map(|it| tool(it, &it["input_schema"]))
-                .collect(),
+            tools: items(&body["tools"]).iter().map(|it| tool(it, &it["input_schema"])).collect(),
             messages: items(&body["messages"]).iter().map(read_message).collect(),
         }
     }
 
     fn write(&self, answer: &Answer) -> Value {
-        let thinking = answer.signature.iter().map(
-            |signature| json!({ "type": "thinking", "thinking": THINKING, "signature": signature }),
-        );
-        let prose = answer
-            .text()
-            .map(|text| json!({ "type": "text", "text": text }));
-        let calls = answer.calls.iter().map(|call| {
-            json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments })
-        });
-        let Usage {
-            input,
-            cached,
-            output,
-        } = answer.usage;
+        let thinking = answer
+            .signature
+            .iter()
+            .map(|signature| json!({ "type": "thinking", "thinking": THINKING, "signature": signature }));
+        let prose = answer.text().map(|text| json!({ "type": "text", "text": text }));
+        let calls = answer
+            .calls
+            .iter()
+            .map(|call| json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments }));
+        let Usage { input, cached, output } = answer.usage;
         json!({
             "id": "msg_1", "type": "message", "role": "assistant", "model": answer.request.model,
             "content": thinking.chain(prose).chain(calls).collect::<Value>(),
@@ -56,21 +45,12 @@ impl Wire for Anthropic {
         let whole = self.write(answer);
         let mut start = merged(whole.clone(), json!({ "content": [], "stop_reason": null }));
         start["usage"]["output_tokens"] = json!(1);
-        let mut content = vec![
-            json!({ "type": "message_start", "message": start }),
-            json!({ "type": "ping" }),
-        ];
+        let mut content = vec![json!({ "type": "message_start", "message": start }), json!({ "type": "ping" })];
         for (index, block) in items(&whole["content"]).iter().enumerate() {
             let (emptied, deltas) = split_block(block);
             let opening = merged(block.clone(), emptied);
-            content.push(
-                json!({ "type": "content_block_start", "index": index, "content_block": opening }),
-            );
-            content.extend(
-                deltas.map(
-                    |it| json!({ "type": "content_block_delta", "index": index, "delta": it }),
-                ),
-            );
+            content.push(json!({ "type": "content_block_start", "index": index, "content_block": opening }));
+            content.extend(deltas.map(|it| json!({ "type": "content_block_delta", "index": index, "delta": it })));
             content.push(json!({ "type": "content_block_stop", "index": index }));
         }
         let stop = json!({ "stop_reason": whole["stop_reason"], "stop_sequence": null });
@@ -87,26 +67,15 @@ impl Wire for Anthropic {
         let (status, kind, message) = match failure {
             Failure::WrongKey => (401, "authentication_error", "invalid x-api-key"),
             Failure::UnknownModel => (404, "not_found_error", &*unknown),
-            Failure::PromptTooLong => (
-                400,
-                INVALID,
-                "prompt is too long: 1100000 tokens > 1000000 maximum",
-            ),
-            Failure::RateLimited => (
-                429,
-                "rate_limit_error",
-                "This request would exceed your rate limit.",
-            ),
+            Failure::PromptTooLong => (400, INVALID, "prompt is too long: 1100000 tokens > 1000000 maximum"),
+            Failure::RateLimited => (429, "rate_limit_error", "This request would exceed your rate limit."),
             Failure::OutOfQuota => (429, "rate_limit_error", "enforced_spend_limit_reached"),
             Failure::Overloaded => (529, "overloaded_error", "Overloaded"),
             Failure::Status(status @ 500.., message) => (*status, "api_error", &**message),
             Failure::Status(status, message) => (*status, INVALID, &**message),
         };
         let error = json!({ "type": kind, "message": message });
-        (
-            status,
-            json!({ "type": "error", "error": error, "request_id": "req_1" }),
-        )
+        (status, json!({ "type": "error", "error": error, "request_id": "req_1" }))
     }
 }
 
@@ -114,14 +83,8 @@ fn read_message(raw: &Value) -> Message {
     let mut message = message(&raw["role"], &raw["content"]);
     for block in items(&raw["content"]) {
         match text(&block["type"]) {
-            "tool_use" => {
-                message
-                    .calls
-                    .push(tool_call(&block["id"], &block["name"], &block["input"]))
-            }
-            "tool_result" => message
-                .results
-                .push(tool_result(&block["tool_use_id"], &block["content"])),
+            "tool_use" => message.calls.push(tool_call(&block["id"], &block["name"], &block["input"])),
+            "tool_result" => message.results.push(tool_result(&block["tool_use_id"], &block["content"])),
             "thinking" if block["thinking"] == THINKING => {
                 message.signature = Some(text(&block["signature"]).to_owned());
             }
@@ -143,8 +106,7 @@ fn split_block(block: &Value) -> (Value, [Value; 2]) {
         ),
         "text" => (
             json!({ "text": "" }),
-            halves(text(&block["text"]))
-                .map(|piece| json!({ "type": "text_delta", "text": piece })),
+            halves(text(&block["text"])).map(|piece| json!({ "type": "text_delta", "text": piece })),
         ),
         _ => (
             json!({ "input": {} }),

@@ -6,12 +6,8 @@ use super::*;
 
 pub struct Chat;
 
-const STOP: StopReasons = StopReasons {
-    finished: "stop",
-    called_tools: "tool_calls",
-    out_of_tokens: "length",
-    refused: "content_filter",
-};
+const STOP: StopReasons =
+    StopReasons { finished: "stop", called_tools: "tool_calls", out_of_tokens: "length", refused: "content_filter" };
 
 impl Wire for Chat {
     fn read(&self, body: &Value) -> Conversation {
@@ -28,18 +24,11 @@ impl Wire for Chat {
                     ..Message::default()
                 }),
                 _ => {
-                    let calls = items(&raw["tool_calls"]).iter().map(|call| {
-                        tool_call(
-                            &call["id"],
-                            &call["function"]["name"],
-                            &call["function"]["arguments"],
-                        )
-                    });
+                    let calls = items(&raw["tool_calls"])
+                        .iter()
+                        .map(|call| tool_call(&call["id"], &call["function"]["name"], &call["function"]["arguments"]));
                     let said = message(&raw["role"], &raw["content"]);
-                    conversation.messages.push(Message {
-                        calls: calls.collect(),
-                        ..said
-                    });
+                    conversation.messages.push(Message { calls: calls.collect(), ..said });
                 }
             }
         }
@@ -50,22 +39,16 @@ impl Wire for Chat {
         let mut message = json!({ "role": "assistant", "content": answer.text() });
         if !answer.calls.is_empty() {
             let calls = answer.calls.iter();
-            message["tool_calls"] = calls
-                .map(|call| function_call(call, &argument_text(&call.arguments)))
-                .collect();
+            message["tool_calls"] = calls.map(|call| function_call(call, &argument_text(&call.arguments))).collect();
         }
-        let choice =
-            json!({ "index": 0, "message": message, "finish_reason": answer.stop_reason(&STOP) });
+        let choice = json!({ "index": 0, "message": message, "finish_reason": answer.stop_reason(&STOP) });
         envelope(answer, "chat.completion", json!([choice]), usage(answer))
     }
 
     fn stream(&self, answer: &Answer) -> Events {
         let chunk = |choices, usage| envelope(answer, "chat.completion.chunk", choices, usage);
         let delta = |delta: Value, reason: Option<&str>| {
-            chunk(
-                json!([{ "index": 0, "delta": delta, "finish_reason": reason }]),
-                Value::Null,
-            )
+            chunk(json!([{ "index": 0, "delta": delta, "finish_reason": reason }]), Value::Null)
         };
         let mut content = vec![delta(json!({ "role": "assistant", "content": "" }), None)];
         let pieces = answer.text().into_iter().flat_map(halves);
@@ -89,47 +72,22 @@ impl Wire for Chat {
 
     fn error(&self, failure: &Failure, model: &str) -> (u16, Value) {
         const INVALID: &str = "invalid_request_error";
-        let unknown =
-            format!("The model `{model}` does not exist or you do not have access to it.");
+        let unknown = format!("The model `{model}` does not exist or you do not have access to it.");
         let (status, kind, code, message) = match failure {
-            Failure::WrongKey => (
-                401,
-                INVALID,
-                Some("invalid_api_key"),
-                "Incorrect API key provided.",
-            ),
+            Failure::WrongKey => (401, INVALID, Some("invalid_api_key"), "Incorrect API key provided."),
             Failure::UnknownModel => (404, INVALID, Some("model_not_found"), &*unknown),
-            Failure::PromptTooLong => (
-                400,
-                INVALID,
-                Some("context_length_exceeded"),
-                "Your input exceeds the context window.",
-            ),
-            Failure::RateLimited => (
-                429,
-                "requests",
-                Some("rate_limit_exceeded"),
-                "Rate limit reached.",
-            ),
-            Failure::OutOfQuota => (
-                429,
-                "insufficient_quota",
-                Some("insufficient_quota"),
-                "You exceeded your current quota.",
-            ),
-            Failure::Overloaded => (
-                503,
-                "server_error",
-                None,
-                "The engine is currently overloaded.",
-            ),
+            Failure::PromptTooLong => {
+                (400, INVALID, Some("context_length_exceeded"), "Your input exceeds the context window.")
+            }
+            Failure::RateLimited => (429, "requests", Some("rate_limit_exceeded"), "Rate limit reached."),
+            Failure::OutOfQuota => {
+                (429, "insufficient_quota", Some("insufficient_quota"), "You exceeded your current quota.")
+            }
+            Failure::Overloaded => (503, "server_error", None, "The engine is currently overloaded."),
             Failure::Status(status @ 500.., message) => (*status, "server_error", None, &**message),
             Failure::Status(status, message) => (*status, INVALID, None, &**message),
         };
-        (
-            status,
-            json!({ "error": { "type": kind, "code": code, "param": null, "message": message } }),
-        )
+        (status, json!({ "error": { "type": kind, "code": code, "param": null, "message": message } }))
     }
 }
 
@@ -145,11 +103,7 @@ fn function_call(call: &ToolCall, arguments: &str) -> Value {
 }
 
 fn usage(answer: &Answer) -> Value {
-    let Usage {
-        input,
-        cached,
-        output,
-    } = answer.usage;
+    let Usage { input, cached, output } = answer.usage;
     json!({
         "prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output,
         "prompt_tokens_details": { "cached_tokens": cached },

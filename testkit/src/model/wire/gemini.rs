@@ -6,23 +6,15 @@ use super::*;
 
 pub struct Gemini;
 
-const STOP: StopReasons = StopReasons {
-    finished: "STOP",
-    called_tools: "STOP",
-    out_of_tokens: "MAX_TOKENS",
-    refused: "SAFETY",
-};
+const STOP: StopReasons =
+    StopReasons { finished: "STOP", called_tools: "STOP", out_of_tokens: "MAX_TOKENS", refused: "SAFETY" };
 
 impl Wire for Gemini {
     fn read(&self, body: &Value) -> Conversation {
-        let functions = items(&body["tools"])
-            .iter()
-            .flat_map(|it| items(&it["functionDeclarations"]));
+        let functions = items(&body["tools"]).iter().flat_map(|it| items(&it["functionDeclarations"]));
         Conversation {
             system: joined_text(&body["systemInstruction"]["parts"]),
-            tools: functions
-                .map(|it| tool(it, &it["parametersJsonSchema"]))
-                .collect(),
+            tools: functions.map(|it| tool(it, &it["parametersJsonSchema"])).collect(),
             messages: items(&body["contents"]).iter().map(read_message).collect(),
         }
     }
@@ -32,9 +24,7 @@ impl Wire for Gemini {
     }
 
     fn stream(&self, answer: &Answer) -> Events {
-        let content = parts(answer)
-            .into_iter()
-            .map(|part| chunk(answer, vec![part]));
+        let content = parts(answer).into_iter().map(|part| chunk(answer, vec![part]));
         let ending = last_chunk(answer, vec![json!({ "text": "" })]);
         Events::server_sent(content.collect(), vec![ending])
     }
@@ -44,11 +34,7 @@ impl Wire for Gemini {
         const EXHAUSTED: &str = "RESOURCE_EXHAUSTED";
         let unknown = format!("models/{model} is not found for API version v1beta.");
         let (code, status, message) = match failure {
-            Failure::WrongKey => (
-                400,
-                INVALID,
-                "API key not valid. Please pass a valid API key.",
-            ),
+            Failure::WrongKey => (400, INVALID, "API key not valid. Please pass a valid API key."),
             Failure::UnknownModel => (404, "NOT_FOUND", &*unknown),
             Failure::PromptTooLong => (
                 400,
@@ -61,10 +47,7 @@ impl Wire for Gemini {
             Failure::Status(code @ 500.., message) => (*code, "INTERNAL", &**message),
             Failure::Status(code, message) => (*code, INVALID, &**message),
         };
-        (
-            code,
-            json!({ "error": { "code": code, "status": status, "message": message } }),
-        )
+        (code, json!({ "error": { "code": code, "status": status, "message": message } }))
     }
 }
 
@@ -76,22 +59,20 @@ fn read_message(raw: &Value) -> Message {
             if message.calls.is_empty() {
                 message.signature = part["thoughtSignature"].as_str().map(Into::into);
             }
-            message
-                .calls
-                .push(tool_call(&call["id"], &call["name"], &call["args"]));
+            message.calls.push(tool_call(&call["id"], &call["name"], &call["args"]));
         } else if let Some(result) = part.get("functionResponse") {
-            message
-                .results
-                .push(tool_result(&result["id"], &result["response"]["content"]));
+            message.results.push(tool_result(&result["id"], &result["response"]["content"]));
         }
     }
     message
 }
 
 fn parts(answer: &Answer) -> Vec<Value> {
-    let mut calls: Vec<_> = answer.calls.iter().map(|call| {
-        json!({ "functionCall": { "id": call.id, "name": call.name, "args": call.arguments } })
-    }).collect();
+    let mut calls: Vec<_> = answer
+        .calls
+        .iter()
+        .map(|call| json!({ "functionCall": { "id": call.id, "name": call.name, "args": call.arguments } }))
+        .collect();
     if let Some(first) = calls.first_mut() {
         first["thoughtSignature"] = json!(answer.signature);
     }
@@ -107,11 +88,7 @@ fn chunk(answer: &Answer, parts: Vec<Value>) -> Value {
 }
 
 fn last_chunk(answer: &Answer, parts: Vec<Value>) -> Value {
-    let Usage {
-        input,
-        cached,
-        output,
-    } = answer.usage;
+    let Usage { input, cached, output } = answer.usage;
     let mut chunk = chunk(answer, parts);
     chunk["candidates"][0]["finishReason"] = json!(answer.stop_reason(&STOP));
     chunk["usageMetadata"] = json!({

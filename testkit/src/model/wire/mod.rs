@@ -10,9 +10,7 @@ mod responses;
 use serde_json::Value;
 
 use super::reply::Stop;
-use super::{
-    Conversation, Failure, Message, Provider, Request, Speaker, Tool, ToolCall, ToolResult, Usage,
-};
+use super::{Conversation, Failure, Message, Provider, Request, Speaker, Tool, ToolCall, ToolResult, Usage};
 use crate::{items, text};
 
 pub trait Wire {
@@ -101,30 +99,20 @@ pub fn argument_text(arguments: &Value) -> String {
 
 /// Two deltas, so that a client has to join them.
 fn halves(text: &str) -> [&str; 2] {
-    text.split_at(text.floor_char_boundary(text.len() / 2))
-        .into()
+    text.split_at(text.floor_char_boundary(text.len() / 2)).into()
 }
 
 /// Content that is either a string or a list of parts with `text`.
 fn joined_text(content: &Value) -> String {
-    let parts: Vec<_> = items(content)
-        .iter()
-        .filter_map(|part| part["text"].as_str())
-        .collect();
-    content
-        .as_str()
-        .map_or_else(|| parts.join("\n"), Into::into)
+    let parts: Vec<_> = items(content).iter().filter_map(|part| part["text"].as_str()).collect();
+    content.as_str().map_or_else(|| parts.join("\n"), Into::into)
 }
 
 /// A message with the text of `content`, for the caller to complete.
 fn message(role: &Value, content: &Value) -> Message {
     let is_assistant = role == "assistant" || role == "model";
     Message {
-        speaker: if is_assistant {
-            Speaker::Assistant
-        } else {
-            Speaker::User
-        },
+        speaker: if is_assistant { Speaker::Assistant } else { Speaker::User },
         text: joined_text(content),
         ..Message::default()
     }
@@ -148,8 +136,5 @@ fn tool_call(id: &Value, name: &Value, arguments: &Value) -> ToolCall {
 }
 
 fn tool_result(call_id: &Value, content: &Value) -> ToolResult {
-    ToolResult {
-        call_id: text(call_id).to_owned(),
-        content: joined_text(content),
-    }
+    ToolResult { call_id: text(call_id).to_owned(), content: joined_text(content) }
 }

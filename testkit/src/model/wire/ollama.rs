@@ -7,12 +7,8 @@ use crate::merged;
 
 pub struct Ollama;
 
-const STOP: StopReasons = StopReasons {
-    finished: "stop",
-    called_tools: "stop",
-    out_of_tokens: "length",
-    refused: "stop",
-};
+const STOP: StopReasons =
+    StopReasons { finished: "stop", called_tools: "stop", out_of_tokens: "length", refused: "stop" };
 
 impl Wire for Ollama {
     /// A request has the shape of Chat Completions, without call ids.
@@ -53,9 +49,8 @@ fn said(answer: &Answer) -> Value {
     let mut message = json!({ "role": "assistant", "content": answer.text });
     if !answer.calls.is_empty() {
         let calls = answer.calls.iter();
-        message["tool_calls"] = calls
-            .map(|it| json!({ "function": { "name": it.name, "arguments": it.arguments } }))
-            .collect();
+        message["tool_calls"] =
+            calls.map(|it| json!({ "function": { "name": it.name, "arguments": it.arguments } })).collect();
     }
     message
 }
@@ -68,11 +63,7 @@ fn chunk(answer: &Answer, message: Value) -> Value {
 }
 
 fn totals(answer: &Answer) -> Value {
-    let Usage {
-        input,
-        cached,
-        output,
-    } = answer.usage;
+    let Usage { input, cached, output } = answer.usage;
     json!({
         "done": true, "done_reason": answer.stop_reason(&STOP),
         "prompt_eval_count": input, "prompt_eval_cached_count": cached, "eval_count": output,

@@ -21,15 +21,9 @@ impl Wire for Responses {
                 "reasoning" => continue,
                 "function_call" => {
                     next.speaker = Speaker::Assistant;
-                    next.calls.push(tool_call(
-                        &item["call_id"],
-                        &item["name"],
-                        &item["arguments"],
-                    ));
+                    next.calls.push(tool_call(&item["call_id"], &item["name"], &item["arguments"]));
                 }
-                "function_call_output" => next
-                    .results
-                    .push(tool_result(&item["call_id"], &item["output"])),
+                "function_call_output" => next.results.push(tool_result(&item["call_id"], &item["output"])),
                 _ => {}
             }
             // One turn of the model is several items.
@@ -41,23 +35,12 @@ impl Wire for Responses {
                 _ => messages.push(next),
             }
         }
-        let tools = items(&body["tools"])
-            .iter()
-            .map(|it| tool(it, &it["parameters"]))
-            .collect();
-        Conversation {
-            system,
-            tools,
-            messages,
-        }
+        let tools = items(&body["tools"]).iter().map(|it| tool(it, &it["parameters"])).collect();
+        Conversation { system, tools, messages }
     }
 
     fn write(&self, answer: &Answer) -> Value {
-        let Usage {
-            input,
-            cached,
-            output,
-        } = answer.usage;
+        let Usage { input, cached, output } = answer.usage;
         let is_cut_short = answer.stop == Stop::OutOfTokens;
         json!({
             "id": "resp_1", "object": "response", "created_at": 1_800_000_000, "error": null,
@@ -75,27 +58,15 @@ impl Wire for Responses {
     fn stream(&self, answer: &Answer) -> Events {
         let response = self.write(answer);
         let started = json!({ "status": "in_progress", "incomplete_details": null, "output": [], "usage": null });
-        let mut content = vec![
-            json!({ "type": "response.created", "response": merged(response.clone(), started) }),
-        ];
+        let mut content = vec![json!({ "type": "response.created", "response": merged(response.clone(), started) })];
         for (index, item) in items(&response["output"]).iter().enumerate() {
             let part = &item["content"][0];
             let (emptied, kind, whole) = match (text(&item["type"]), text(&part["type"])) {
-                ("function_call", _) => (
-                    json!({ "arguments": "" }),
-                    "function_call_arguments",
-                    item["arguments"].as_str(),
-                ),
-                (_, "refusal") => (
-                    json!({ "content": [] }),
-                    "refusal",
-                    part["refusal"].as_str(),
-                ),
-                (_, "output_text") => (
-                    json!({ "content": [] }),
-                    "output_text",
-                    part["text"].as_str(),
-                ),
+                ("function_call", _) => {
+                    (json!({ "arguments": "" }), "function_call_arguments", item["arguments"].as_str())
+                }
+                (_, "refusal") => (json!({ "content": [] }), "refusal", part["refusal"].as_str()),
+                (_, "output_text") => (json!({ "content": [] }), "output_text", part["text"].as_str()),
                 _ => (json!({}), "", None),
             };
             let opening = merged(item.clone(), emptied);
@@ -106,9 +77,7 @@ impl Wire for Responses {
                     "output_index": index, "content_index": 0, "delta": piece,
                 })
             }));
-            content.push(
-                json!({ "type": "response.output_item.done", "output_index": index, "item": item }),
-            );
+            content.push(json!({ "type": "response.output_item.done", "output_index": index, "item": item }));
         }
         let end = json!({ "type": format!("response.{}", text(&response["status"])), "response": response });
         Events::server_sent(content, vec![end])
@@ -137,9 +106,5 @@ fn output_items(answer: &Answer) -> Vec<Value> {
             "name": call.name, "arguments": argument_text(&call.arguments), "status": "completed",
         })
     });
-    [reasoning]
-        .into_iter()
-        .chain(message)
-        .chain(calls)
-        .collect()
+    [reasoning].into_iter().chain(message).chain(calls).collect()
 }

@@ -1,0 +1,130 @@
+//! The command line. The Action's `command` input is parsed by the same definition.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+
+use super::environment::Environment;
+use super::options::Options;
+use crate::consensus::signals::ReviewEvent;
+use crate::jobs::{Job, Publish, Review, Setup, Target, Trigger};
+use crate::report::FindingId;
+
+#[derive(Parser)]
+#[command(name = "curiam", version, about, after_help = AFTER_HELP, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+const AFTER_HELP: &str = "\
+Each common option is also read from a variable, such as CURIAM_MODEL. The model's key comes from its
+provider's usual variable or CURIAM_API_KEY, and GitHub's token from GITHUB_TOKEN or GH_TOKEN.
+
+Exit codes: 0 done, 1 the verdict reached --fail-on, 2 bad input, 3 not done in full.";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Review the working tree, two revisions or a pull request
+    Review(ReviewArgs),
+    /// Post a saved review to its pull request
+    Publish(PublishArgs),
+    /// Check the settings, and print those in force
+    Config,
+    /// Write a starter workflow and settings
+    Init,
+}
+
+#[derive(Default, Args)]
+pub struct ReviewArgs {
+    /// What the change is to be merged into [default: the main branch]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// The end of the change [default: the working tree]
+    #[arg(long, value_name = "REV")]
+    head: Option<String>,
+    /// A pull request. The checkout is left alone
+    #[arg(long, value_name = "N", conflicts_with_all = ["base", "head"])]
+    pr: Option<u64>,
+    /// Seats in place of the level's, such as engineer,security
+    #[arg(long, value_name = "SEATS", value_delimiter = ',')]
+    reviewers: Vec<String>,
+    /// An instruction to the seats for this run
+    #[arg(long, value_name = "TEXT")]
+    focus: Option<String>,
+    /// Results of your own linters, for the `linters` gate. May be repeated
+    #[arg(long, value_name = "FILE")]
+    sarif: Vec<PathBuf>,
+    /// Post the result to the pull request
+    #[arg(long)]
+    publish: bool,
+}
+
+#[derive(Args)]
+pub struct PublishArgs {
+    /// A file from `curiam review --format json`
+    report: PathBuf,
+    /// Post just these findings, such as F1,F3
+    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    only: Option<Vec<FindingId>>,
+    /// approve, comment or request-changes [default: by the verdict]
+    #[arg(long)]
+    event: Option<ReviewEvent>,
+    /// The pull request [default: the report's]
+    #[arg(long, value_name = "N")]
+    pr: Option<u64>,
+}
+
+/// What a command is about when its own arguments do not say.
+pub struct Occasion {
+    pub pull_request: Option<u64>,
+    pub trigger: Trigger,
+}
+
+impl Cli {
+    pub fn prepare(self, environment: &Environment) -> Result<(Job, Setup)> {
+        let given: super::action::Inputs = environment.options(false)?;
+        let setup = self.options.or(environment.options(false)?).into_setup(
+            environment,
+            None,
+            self.command.asks_to_publish(),
+        )?;
+        Ok((self.command.into_job(Occasion { pull_request: given.pr, trigger: Trigger::Asked }), setup))
+    }
+}
+
+impl Command {
+    fn asks_to_publish(&self) -> bool {
+        match self {
+            Self::Review(review) => review.publish,
+            Self::Publish(_) => true,
+            Self::Config | Self::Init => false,
+        }
+    }
+
+    pub fn is_for_terminal_only(&self) -> bool {
+        matches!(self, Self::Init)
+    }
+
+    pub fn into_job(self, occasion: Occasion) -> Job {
+        match self {
+            Self::Review(ReviewArgs { base, head, pr, reviewers, focus, sarif, .. }) => {
+                let implied = occasion.pull_request.filter(|_| base.is_none() && head.is_none());
+                let target = match (pr, implied) {
+                    (Some(number), _) if pr != implied => Target::PullRequest { number, trigger: Trigger::Asked },
+                    (_, Some(number)) => Target::PullRequest { number, trigger: occasion.trigger },
+                    _ => Target::Local { base, head },
+                };
+                Job::Review(Review { target, reviewers, focus, sarif })
+            }
+            Self::Publish(PublishArgs { report, only, event, pr }) => {
+                Job::Publish(Publish { report, pull_request: pr.or(occasion.pull_request), only, event })
+            }
+            Self::Config => Job::Config,
+            Self::Init => Job::Init,
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The process's variables. An empty one counts as unset, which is how the runner passes a missing secret.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use secrecy::SecretString;
+use serde::de::DeserializeOwned;
+use url::Url;
+
+use crate::error::{BadInput, bad_input};
+use crate::github::Access;
+use crate::model::{Account, Provider};
+use crate::redact::Redactor;
+use crate::runner::Runner;
+
+const TOKEN_VARIABLES: [&str; 4] = ["INPUT_GITHUB-TOKEN", "CURIAM_GITHUB_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"];
+
+pub struct Environment(BTreeMap<String, String>);
+
+impl Environment {
+    pub fn of_process() -> Self {
+        let readable =
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        Self(
+            readable
+                .map(|(name, value)| (name, value.trim().to_owned()))
+                .filter(|(_, value)| !value.is_empty())
+                .collect(),
+        )
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    fn first_of(&self, names: &[&str]) -> Option<&str> {
+        names.iter().find_map(|name| self.get(name))
+    }
+
+    /// The `CURIAM_*` variables as `T` and, in the Action, the inputs over them.
+    pub fn options<T: DeserializeOwned>(&self, with_inputs: bool) -> Result<T> {
+        let prefixes = ["CURIAM_", "INPUT_"].into_iter().take(if with_inputs { 2 } else { 1 });
+        let given = prefixes.flat_map(|prefix| {
+            self.0.iter().filter_map(move |(name, value)| Some((name.strip_prefix(prefix)?, value)))
+        });
+        let given: BTreeMap<String, String> =
+            given.map(|(name, value)| (name.replace('-', "_"), value.clone())).collect();
+        // One at a time first, because envy's errors do not always say which value they are about.
+        for pair in &given {
+            envy::from_iter::<_, T>([(pair.0.clone(), pair.1.clone())]).map_err(|error| {
+                bad_input!("`{}` (or CURIAM_{}): {error}", pair.0.to_lowercase().replace('_', "-"), pair.0)
+            })?;
+        }
+        Ok(envy::from_iter(given)?)
+    }
+
+    /// Knows every credential that this process was given, used or not.
+    pub fn redactor(&self) -> Redactor {
+        let keys = Provider::ALL.iter().flat_map(|provider| provider.key_variables());
+        let names = keys.chain(&TOKEN_VARIABLES).chain(&["INPUT_API-KEY", "CURIAM_API_KEY"]);
+        Redactor::new(names.filter_map(|name| self.get(name)).map(SecretString::from))
+    }
+
+    pub fn account(&self, provider: Provider) -> Result<Account> {
+        let mut base_url = provider.url_variable().map(|name| self.url(name)).transpose()?.flatten();
+        if provider == Provider::Bedrock
+            && let Some(region) = self.first_of(&["AWS_REGION", "AWS_DEFAULT_REGION"])
+        {
+            base_url = Some(web_url(&format!("https://bedrock-runtime.{region}.amazonaws.com"))?);
+        }
+        Ok(Account { key: self.first_of(provider.key_variables()).map(SecretString::from), base_url })
+    }
+
+    /// Given any one of GitHub's addresses, the others follow, so that a token never strays to github.com.
+    pub fn github(&self) -> Result<Access> {
+        let (server, api) = (self.url("GITHUB_SERVER_URL")?, self.url("GITHUB_API_URL")?);
+        let trimmed = |url: &Url| url.as_str().trim_end_matches('/').to_owned();
+        let server = match (&server, &api) {
+            (Some(server), _) => trimmed(server),
+            (None, Some(api)) => trimmed(api).trim_end_matches("/api/v3").replacen("://api.", "://", 1),
+            (None, None) => format!("https://{}", self.get("GH_HOST").unwrap_or("github.com")),
+        };
+        let api = match api {
+            Some(api) => trimmed(&api),
+            None if server.ends_with("://github.com") || server.ends_with(".ghe.com") => {
+                server.replacen("://", "://api.", 1)
+            }
+            None => format!("{server}/api/v3"),
+        };
+        let graphql = self
+            .url("GITHUB_GRAPHQL_URL")?
+            .map_or_else(|| web_url(&format!("{}/graphql", api.trim_end_matches("/v3"))), Ok)?;
+        let token = self.first_of(&TOKEN_VARIABLES).map(SecretString::from);
+        Ok(Access { api_url: web_url(&api)?, graphql_url: graphql, server_url: web_url(&server)?, token })
+    }
+
+    fn url(&self, name: &str) -> Result<Option<Url>> {
+        self.get(name).map(web_url).transpose().map_err(|error| bad_input!("{name}: {error}"))
+    }
+
+    pub fn runner(&self) -> Runner {
+        let path = |name: &str| self.get(name).map(PathBuf::from);
+        Runner {
+            workspace: path("GITHUB_WORKSPACE").unwrap_or_else(|| ".".into()),
+            outputs_file: path("GITHUB_OUTPUT"),
+            summary_file: path("GITHUB_STEP_SUMMARY"),
+        }
+    }
+
+    pub fn run_url(&self) -> Option<String> {
+        let [server, repo, run] =
+            ["GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "GITHUB_RUN_ID"].map(|name| self.get(name));
+        Some(format!("{}/{}/actions/runs/{}", server?, repo?, run?))
+    }
+}
+
+pub fn web_url(typed: &str) -> Result<Url, BadInput> {
+    let url = Url::parse(typed).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host());
+    url.ok_or_else(|| BadInput("expected an address that starts with https:// or http://".into()))
+}

@@ -1,0 +1,89 @@
+//! What a workflow's event calls for. The payload is a snapshot, so jobs ask GitHub for the present state.
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::environment::Environment;
+use crate::change::Sha;
+use crate::error::bad_input;
+use crate::github::User;
+use crate::jobs::{REVIEW_LABEL, Trigger};
+
+/// GitHub caps a payload at 25 MB.
+const MAX_EVENT_BYTES: usize = 32 << 20;
+
+pub enum Call {
+    Review {
+        number: u64,
+        trigger: Trigger,
+    },
+    /// Someone ran the workflow by hand, perhaps with an input named `pr`.
+    Dispatch {
+        pull_request: Option<u64>,
+    },
+    Nothing {
+        reason: String,
+        pull_request: Option<u64>,
+    },
+}
+
+#[derive(Deserialize)]
+struct PullRequestEvent {
+    action: String,
+    pull_request: PullRequest,
+    label: Option<Label>,
+    #[serde(default)]
+    sender: User,
+    #[serde(default)]
+    changes: Value,
+}
+
+#[derive(Deserialize)]
+struct PullRequest {
+    number: u64,
+    head: Head,
+}
+
+#[derive(Deserialize)]
+struct Head {
+    sha: Sha,
+}
+
+#[derive(Deserialize)]
+struct Label {
+    name: String,
+}
+
+pub fn read(environment: &Environment) -> Result<Call> {
+    let name = environment.get("GITHUB_EVENT_NAME").unwrap_or_default();
+    let path = environment.get("GITHUB_EVENT_PATH").unwrap_or_default();
+    let file = crate::local::read(path.as_ref(), MAX_EVENT_BYTES)?;
+    let payload = crate::text::decode(&file);
+    let unreadable = |error: serde_json::Error| bad_input!("{path} is not the payload of a `{name}` event: {error}");
+    Ok(match name {
+        "pull_request" | "pull_request_target" => on_pull_request(serde_json::from_str(&payload).map_err(unreadable)?),
+        "workflow_dispatch" => {
+            let payload: Value = serde_json::from_str(&payload).map_err(unreadable)?;
+            let pr = &payload["inputs"]["pr"];
+            Call::Dispatch { pull_request: pr.as_u64().or_else(|| pr.as_str()?.trim().parse().ok()) }
+        }
+        _ => Call::Nothing { reason: format!("curiam has no job for the `{name}` event"), pull_request: None },
+    })
+}
+
+fn on_pull_request(event: PullRequestEvent) -> Call {
+    let number = event.pull_request.number;
+    let automatic = Call::Review { number, trigger: Trigger::Automatic { head: event.pull_request.head.sha } };
+    let nothing = |reason: String| Call::Nothing { reason, pull_request: Some(number) };
+    match event.action.as_str() {
+        "opened" | "reopened" | "synchronize" | "ready_for_review" => automatic,
+        "edited" if !event.changes["base"].is_null() => automatic,
+        "edited" => nothing("the edit left the base branch as it was".into()),
+        "labeled" if event.label.is_some_and(|label| label.name.eq_ignore_ascii_case(REVIEW_LABEL)) => {
+            Call::Review { number, trigger: Trigger::Labelled { by: event.sender.login } }
+        }
+        "labeled" => nothing(format!("only the `{REVIEW_LABEL}` label starts a review")),
+        action => nothing(format!("`{action}` on a pull request calls for no review")),
+    }
+}

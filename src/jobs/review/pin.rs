@@ -1,0 +1,102 @@
+//! Fixes the commits of a review, so that nothing can move under it, and reads the trusted settings.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use crate::change::{Checklist, Sha};
+use crate::error::bad_input;
+use crate::github::{GitHub, PullFile, PullRequest};
+use crate::jobs::Setup;
+use crate::panel::Description;
+use crate::repo::{LogFilter, Repo, Snapshot};
+use crate::report::Report;
+use crate::settings::{self, Settings};
+use crate::text;
+
+/// Enough for `git_log` and for finding the files that change together.
+const HISTORY_DEPTH: i32 = 200;
+const MAX_INSTRUCTION_BYTES: usize = 32_000;
+
+pub struct Pinned {
+    pub repo: Repo,
+    pub merge_base: Sha,
+    pub head: Sha,
+    /// Supplies the settings and all other text that the seats obey.
+    pub trusted: Snapshot,
+    pub settings: Settings,
+    pub description: Option<Description>,
+    /// Why the settings keep the panel away from this change.
+    pub skip: Option<String>,
+}
+
+impl Pinned {
+    /// The files that `[instructions]` names.
+    pub fn instructions(&self) -> Result<BTreeMap<Checklist, String>> {
+        let read = |(language, path): (&Checklist, &String)| {
+            let problem = |what: &str| bad_input!("{}, `instructions.{language}`: {path} {what}", settings::PATH);
+            let file = self.trusted.read_through_links(path.trim_start_matches("./"))?;
+            match file.ok_or_else(|| problem("is not a committed file; correct the path, or commit it"))? {
+                file if file.len() > MAX_INSTRUCTION_BYTES => {
+                    Err(problem(&format!("is over {MAX_INSTRUCTION_BYTES} bytes; shorten it")))
+                }
+                file => Ok((*language, text::decode(&file).replace("\r\n", "\n"))),
+            }
+        };
+        self.settings.instructions.iter().map(read).collect()
+    }
+}
+
+pub fn local(setup: &Setup, base: Option<&str>, head: Option<&str>) -> Result<(Pinned, Report)> {
+    let checkout = setup.checkout()?;
+    let tip = checkout.resolve(head.unwrap_or("HEAD"))?;
+    let base = checkout.resolve(base.map_or_else(|| checkout.default_base(), Ok)?)?;
+    let merge_base = checkout.merge_base(&base, &tip)?;
+    let description = describe_commits(&checkout, &merge_base, &tip)?;
+    let mut report = Report::new(tip.clone());
+
+    let (repo, head, trusted, settings) = if head.is_some() {
+        let trusted = checkout.snapshot(base);
+        let settings = setup.settings_at(&trusted)?;
+        (checkout, tip, trusted, settings)
+    } else {
+        let tree = checkout.freeze_working_tree(&tip)?;
+        report.uncommitted = tree.commit != tip;
+        if !tree.untracked.is_empty() {
+            let names = text::clip(&tree.untracked.join(", "), 600).into_owned();
+            report.notices.push(format!("Untracked, and so not reviewed until you `git add` them: {names}"));
+        }
+        let trusted = tree.repo.snapshot(tree.commit.clone());
+        (tree.repo, tree.commit, trusted, working_tree_settings(setup, &checkout)?.0)
+    };
+    Ok((Pinned { repo, merge_base, head, trusted, settings, description, skip: None }, report))
+}
+
+/// The settings file as it is on disk, tracked or not, and whether there is one.
+pub fn working_tree_settings(setup: &Setup, checkout: &Repo) -> Result<(Settings, bool)> {
+    let path = checkout.work_dir()?.unwrap_or_default().join(settings::PATH);
+    let file = path.exists().then(|| crate::local::read(&path, 1 << 20)).transpose()?;
+    Ok((setup.settings_from(file.as_deref())?, file.is_some()))
+}
+
+/// Without a pull request, the commit messages say what the author meant.
+fn describe_commits(repo: &Repo, merge_base: &Sha, head: &Sha) -> Result<Option<Description>> {
+    let commits = repo.log(head, &LogFilter { not_in: Some(merge_base), ..LogFilter::default() }, 10)?;
+    let messages: Vec<&str> = commits.iter().rev().map(|commit| commit.message.as_str()).collect();
+    let all = messages.join("\n\n");
+    let (title, body) = all.split_once('\n').unwrap_or((&all, ""));
+    Ok((!all.is_empty()).then(|| Description { title: title.into(), body: body.into() }))
+}
+
+/// Also returns GitHub's own patches, which come with the merge base.
+pub async fn pull_request(setup: &Setup, github: &GitHub, pull: &PullRequest) -> Result<(Pinned, Vec<PullFile>)> {
+    let head = pull.head.sha.clone();
+    let (comparison, trusted) =
+        tokio::try_join!(github.compare(&pull.base.sha, &head), github.trusted_commit(Some(pull)))?;
+    let merge_base = comparison.merge_base;
+    let repo = setup.repo_with(github, vec![head.clone(), merge_base.clone(), trusted.clone()], HISTORY_DEPTH).await?;
+    let trusted = repo.snapshot(trusted);
+    let settings = setup.settings_at(&trusted)?;
+    let description = Some(Description { title: pull.title.clone(), body: pull.body.clone().unwrap_or_default() });
+    Ok((Pinned { repo, merge_base, head, trusted, settings, description, skip: None }, comparison.files))
+}

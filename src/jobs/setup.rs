@@ -1,0 +1,96 @@
+//! All that a job is told from outside: flags, inputs and the environment, already checked.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Output;
+use crate::change::Sha;
+use crate::consensus::signals::FailOn;
+use crate::error::bad_input;
+use crate::github::{Access, GitHub, PullRequest, RepoName};
+use crate::model::Models;
+use crate::net::Network;
+use crate::redact::Redactor;
+use crate::repo::{Repo, Snapshot};
+use crate::settings::{self, Level, Settings};
+
+pub struct Setup {
+    pub repo_dir: PathBuf,
+    pub repo: Option<RepoName>,
+    pub github: Access,
+    pub network: Network,
+    pub models: Models,
+    pub redactor: Redactor,
+    pub level: Option<Level>,
+    pub fail_on: FailOn,
+    pub max_cost: f64,
+    /// Whether a job may write to GitHub.
+    pub publish: bool,
+    pub output: Output,
+    /// The page of the workflow run that we are part of.
+    pub run_url: Option<String>,
+}
+
+impl Setup {
+    pub fn checkout(&self) -> Result<Repo> {
+        Repo::discover(&self.repo_dir)
+    }
+
+    /// GitHub, for the repository that was named or else for the checkout's.
+    pub fn connect(&self) -> Result<GitHub> {
+        let from_remotes = || {
+            let checkout = self.checkout().ok()?;
+            ["upstream", "origin"].iter().find_map(|remote| RepoName::from_remote_url(&checkout.remote_url(remote)?))
+        };
+        let repo = self.repo.clone().or_else(from_remotes);
+        self.connect_to(repo.ok_or_else(|| {
+            bad_input!("cannot tell which GitHub repository is meant. Name it with `--repo OWNER/NAME`.")
+        })?)
+    }
+
+    pub fn connect_to(&self, repo: RepoName) -> Result<GitHub> {
+        if self.publish && self.github.token.is_none() {
+            return Err(bad_input!(
+                "posting to GitHub needs a token. Set GITHUB_TOKEN or GH_TOKEN, or `github-token` in the Action."
+            ));
+        }
+        GitHub::connect(self.github.clone(), self.network.clone(), repo)
+    }
+
+    /// A repository that has these commits with `depth` of history: the checkout if it does, else a fetch.
+    pub async fn repo_with(&self, github: &GitHub, commits: Vec<Sha>, depth: i32) -> Result<Repo> {
+        let (dir, remote) = (self.repo_dir.clone(), github.git_remote());
+        let find = move || {
+            let suffices = |checkout: &Repo| checkout.holds(&commits) && (depth == 1 || !checkout.is_shallow());
+            Repo::discover(&dir).ok().filter(suffices).map_or_else(|| Repo::fetch(&remote, &commits, depth), Ok)
+        };
+        tokio::task::spawn_blocking(find).await?
+    }
+
+    /// The settings of a trusted commit, under any flag or input.
+    pub fn settings_at(&self, trusted: &Snapshot) -> Result<Settings> {
+        let file = trusted.read_through_links(settings::PATH)?;
+        if file.is_none() && trusted.entry(settings::PATH)?.is_some() {
+            return Err(bad_input!(
+                "{} is not a file in this repository; if it is a link, point it at one",
+                settings::PATH
+            ));
+        }
+        self.settings_from(file.as_deref())
+    }
+
+    pub fn settings_from(&self, file: Option<&[u8]>) -> Result<Settings> {
+        let mut settings = file.map(Settings::parse).transpose()?.unwrap_or_default();
+        settings.level = self.level.unwrap_or(settings.level);
+        Ok(settings)
+    }
+}
+
+/// The first request of a job, where a refusal means that the token, the repository or the number is wrong.
+pub async fn first_look(github: &GitHub, number: u64) -> Result<PullRequest> {
+    github.pull_request(number).await.map_err(|error| match error.is_status(401) || error.is_status(404) {
+        true => bad_input!("{}#{number}: {error}", github.repo),
+        false => error.into(),
+    })
+}
