@@ -33,6 +33,7 @@ pub mod redact;
 pub mod render;
 pub mod report;
 pub mod settings;
+pub mod syntax;
 pub mod templates;
 pub mod text;
 
