@@ -133,6 +133,18 @@ fn prefixes_of_wrapping_tools_change_nothing() {
 }
 
 #[test]
+fn parallel_output_is_untangled() {
+    let (web, api) = (fixture("mocha-assert.log"), fixture("go-test.log"));
+    let (web, api) = (prefixed("web:test: ", &web), prefixed("api:test: ", &api));
+    let api = std::iter::repeat_n("api:test: ", 10).chain(api.lines());
+    let lines = web.lines().zip(api.chain(std::iter::repeat("api:test: ")));
+    let log: String = lines.map(|(web, api)| format!("{web}\n{api}\n")).collect();
+    let mut found: Vec<_> = failures(&log).into_iter().map(|f| (f.tool, f.line)).collect();
+    found.sort();
+    assert_eq!(found, [("go test", Some(7)), ("mocha", Some(7))]);
+}
+
+#[test]
 fn escapes_may_be_spelled_out() {
     let log = fixture("pytest-assert.log");
     assert!(log.contains('\x1b'));
@@ -200,7 +212,9 @@ fn a_silent_script_is_its_own_evidence() {
 
 #[test]
 fn a_log_cut_short_shows_only_what_had_failed() {
-    assert_eq!(messages(&step("git describe", "fatal: No names found")), [""; 0]);
+    let undecided = extract(&step("git describe", "fatal: No names found"));
+    assert_eq!(undecided.failures(None), []);
+    assert!(undecided.digest(100).ends_with("fatal: No names found\n"));
     assert_eq!(messages(&step("go test", &fixture("go-test.log"))), ["got 1, want 2"]);
 }
 

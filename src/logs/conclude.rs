@@ -17,12 +17,12 @@ const NEAR_THE_END: usize = 60;
 const TAIL_LINES: usize = 300;
 const REPORTED_TRACES: usize = 3;
 
-/// A step that failed, or bare output that shows a failure.
+/// A step that failed, or output that does not say it passed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct FailedStep {
     /// The title, then the script and settings as the runner echoed them.
     pub header: Vec<String>,
-    /// Ranked, and never empty.
+    /// Ranked.
     pub findings: Vec<Finding>,
     pub clues: Vec<Clue>,
     /// The last line first.
@@ -72,7 +72,8 @@ pub fn conclude(evidence: Evidence, window: &Window, outcome: Outcome) -> Option
         Outcome::Unknown => findings.is_empty(),
     };
     let outage = outage(&ending, &findings, known_to_fail).filter(|_| outcome != Outcome::CutShort);
-    let guess = || needs_a_guess.then(|| guess(&ending, known_to_fail, &findings))?;
+    let counts_failures = clues.iter().any(|clue| clue.strength == Strength::Tally && clue.latest >= since_pass);
+    let guess = || needs_a_guess.then(|| guess(&ending, known_to_fail || counts_failures, &findings))?;
     let closest = outage.or_else(guess);
     findings.sort_by_key(|finding| match finding.kind {
         // The last trace is the one that ended the program.
@@ -80,7 +81,8 @@ pub fn conclude(evidence: Evidence, window: &Window, outcome: Outcome) -> Option
         kind => (kind, finding.start),
     });
     findings.splice(..0, closest);
-    (!findings.is_empty()).then(|| FailedStep {
+    // Output that ends with no verdict at all is still worth a digest.
+    (!findings.is_empty() || !passed && !tail.is_empty()).then(|| FailedStep {
         header: Vec::new(),
         findings,
         clues,

@@ -159,7 +159,7 @@ fn from_both_ends<T>(mut items: impl DoubleEndedIterator<Item = T>) -> impl Iter
 /// Keeps the ranking, except that a finding waits for as long as its tool, message and file have
 /// been seen before.
 fn most_varied_first(findings: &[Finding]) -> Vec<&Finding> {
-    let mut seen = Tally::default();
+    let mut seen = Counter::default();
     let mut times_seen = |text: &str| seen.count(shape(text));
     let mut rated: Vec<(usize, &Finding)> = Vec::new();
     for finding in findings {
@@ -176,7 +176,7 @@ fn most_varied_first(findings: &[Finding]) -> Vec<&Finding> {
 /// Lines that start as many before them did, such as progress reports, or that say the same about
 /// another file, go to the back.
 fn least_repetitive_first<'a>(quotes: impl Iterator<Item = &'a Quote>) -> impl Iterator<Item = &'a Quote> {
-    let (mut starts, mut gists) = (Tally::default(), Tally::default());
+    let (mut starts, mut gists) = (Counter::default(), Counter::default());
     let (varied, repetitive): (Vec<&Quote>, Vec<&Quote>) = quotes.partition(|quote| {
         let text = quote.text.trim_start();
         let same_start = starts.count(shape(&text[..text.floor_char_boundary(12)]));
@@ -186,9 +186,9 @@ fn least_repetitive_first<'a>(quotes: impl Iterator<Item = &'a Quote>) -> impl I
 }
 
 #[derive(Default)]
-struct Tally(HashMap<u64, usize>);
+struct Counter(HashMap<u64, usize>);
 
-impl Tally {
+impl Counter {
     /// How often `key` was counted before.
     fn count(&mut self, key: u64) -> usize {
         *self.0.entry(key).and_modify(|times| *times += 1).or_default()

@@ -66,7 +66,7 @@ pub fn select(block: Block, message: &str, max_lines: usize) -> Vec<Quote> {
     }
     rated.retain(|(worth, _)| *worth != Worth::Noise);
     rated.sort_by_key(|(worth, _)| *worth);
-    rated.into_iter().take(max_lines).map(|(_, line)| line.into()).collect()
+    rated.iter().take(max_lines).map(|(_, line)| Quote::from(*line)).collect()
 }
 
 fn is_raised_outage(text: &str) -> bool {

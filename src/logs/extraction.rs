@@ -11,14 +11,14 @@ use super::{digest, excerpt};
 
 /// Past either limit, further failed steps are not read.
 const MAX_FAILED_STEPS: usize = 32;
-const MAX_FINDINGS: usize = 8000;
+const MAX_BYTES: usize = 8 << 20;
 
 /// What one log shows. It is small, and independent of any repository.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Extraction {
     pub(super) steps: Vec<FailedStep>,
     pub(super) job: Option<String>,
-    findings: usize,
+    bytes: usize,
     pub(super) capped: bool,
 }
 
@@ -45,6 +45,7 @@ impl Extraction {
     }
 
     /// The lines worth reading, in at most `max_tokens`. See [`digest`](super::digest()) for several jobs.
+    /// It is empty if the log shows a pass; a log that just stops gives its last lines.
     pub fn digest(&self, max_tokens: usize) -> String {
         digest::digest([(self.job().unwrap_or_default(), self)], max_tokens)
     }
@@ -69,12 +70,12 @@ impl Extraction {
 
     pub(super) fn push(&mut self, step: FailedStep) {
         self.capped |= step.capped;
-        self.findings += step.findings.len();
+        self.bytes += step.findings.iter().map(Finding::bytes).sum::<usize>();
         self.steps.push(step);
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.steps.len() >= MAX_FAILED_STEPS || self.findings >= MAX_FINDINGS
+        self.steps.len() >= MAX_FAILED_STEPS || self.bytes >= MAX_BYTES
     }
 }
 

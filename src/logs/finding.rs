@@ -51,6 +51,16 @@ pub struct Finding {
     pub infrastructure: Option<Infrastructure>,
 }
 
+impl Finding {
+    /// Roughly how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        let texts = [&self.test, &self.directory].into_iter().flatten().chain([&self.message]);
+        let quotes = self.quotes.iter().map(|quote| &quote.text);
+        let places = self.places.iter().flat_map(|place| place.package.iter().chain([&place.path]));
+        size_of::<Self>() + texts.chain(quotes).chain(places).map(|text| text.len() + 64).sum::<usize>()
+    }
+}
+
 /// A finding that still points into the window.
 pub struct Draft<'a> {
     pub kind: Kind,

@@ -41,7 +41,7 @@ pub fn frame(text: &str) -> Option<Place> {
             // JavaScript: `at f (a.js:1:2)`
             regex!(r"^(?:at .*? |[^ ]+ (?:\[as \w+\] )?)\((?:file://)?(?<path>.+?)(?:\?[^:]*)?:(?<line>\d+):(?<column>\d+)\)(?: \{)?$"),
             // .NET: `at A.F() in a.cs:line 1`
-            regex!(r"^at .* in (?<path>.+):line (?<line>\d+)$"),
+            regex!(r"^at .*\) in (?<path>.+):(?:line )?(?<line>\d+)$"),
             // Sanitizers, and Vitest with a function name
             regex!(r"^(?:#\d+ (?:0x\w+ in )?|❯ ).* (?<path>\S+?):(?<line>\d+)(?::(?<column>\d+))?(?: \(.*\))?$"),
             // PHP: `#0 a.php(1): f()`

@@ -1,6 +1,8 @@
 //! Turns chunks of bytes into clean lines: no timestamp, colour or byte-order mark.
 
 use memchr::{memchr, memchr2, memchr2_iter, memchr3};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 /// The rest of a longer line is dropped.
 const MAX_LINE_BYTES: usize = 4096;
@@ -54,8 +56,24 @@ fn clean(line: &[u8], scratch: &mut Vec<u8>, each: &mut impl FnMut(&str)) {
     let line = without_escapes(line, scratch).trim_ascii_end();
     // Strict decoding has a fast path for ASCII that lossy decoding lacks.
     match std::str::from_utf8(line) {
+        Ok(text) if text.starts_with(r#"{"Time":""#) => unwrap_go_event(text, each),
         Ok(text) => each(text),
         Err(_) => each(&String::from_utf8_lossy(line)),
+    }
+}
+
+/// `go test -json` wraps each line of its ordinary output in an event.
+fn unwrap_go_event(line: &str, each: &mut impl FnMut(&str)) {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "PascalCase")]
+    struct Event {
+        #[serde(rename = "Action")]
+        _action: IgnoredAny,
+        output: Option<String>,
+    }
+    match serde_json::from_str::<Event>(line) {
+        Ok(event) => event.output.iter().flat_map(|text| text.lines()).for_each(|text| each(text.trim_end())),
+        Err(_) => each(line),
     }
 }
 

@@ -90,7 +90,7 @@ pub fn is_path(text: &str) -> bool {
     // A long ending with capitals is a method's name.
     let in_extension =
         |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'+') || ending.len() <= 3 && byte.is_ascii_uppercase();
-    let is_host = matches!(ending, "com" | "org" | "net" | "io" | "dev" | "internal" | "localhost");
+    let is_host = matches!(ending, "com" | "org" | "net" | "io" | "internal" | "localhost");
     ending.len() <= 12 && ending.bytes().all(in_extension) && !is_host
 }
 

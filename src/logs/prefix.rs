@@ -3,20 +3,41 @@
 use super::failure::Severity;
 use super::text::leading_number;
 
-/// `line` without its prefixes, and the severity that they gave it.
-pub fn strip(line: &str) -> (&str, Option<Severity>) {
-    let (mut rest, mut severity) = (line, None);
+/// What the prefixes of a line say.
+#[derive(Clone, Copy, Default)]
+pub struct Prefix {
+    pub length: u16,
+    pub severity: Option<Severity>,
+    /// Tells apart the commands that print at the same time; 0 if the line does not say.
+    pub stream: u8,
+}
+
+pub fn parse(line: &str) -> Prefix {
+    let (mut rest, mut prefix) = (line, Prefix::default());
     for _ in 0..3 {
         if let Some((tag, after)) = tag(rest) {
-            severity = severity_of(tag).or(severity);
+            prefix.severity = severity_of(tag).or(prefix.severity);
             rest = after;
-        } else if let Some(after) = build_step(rest).or_else(|| clock(rest)).or_else(|| package(rest)) {
+        } else if let Some(after) = counter(rest) {
+            rest = after;
+        } else if let Some((name, after)) = build_step(rest).or_else(|| package(rest)) {
+            if prefix.stream == 0 {
+                let hash = name.bytes().fold(0u8, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte));
+                prefix.stream = hash.max(1);
+            }
             rest = after;
         } else {
             break;
         }
     }
-    (rest, severity)
+    prefix.length = (line.len() - rest.len()) as u16;
+    prefix
+}
+
+/// The package of a monorepo that printed `line`.
+pub fn package_name(line: &str) -> Option<&str> {
+    let line = tag(line).map_or(line, |(_, rest)| rest);
+    package(line)?.0.split(':').next()
 }
 
 fn severity_of(tag: &str) -> Option<Severity> {
@@ -45,22 +66,26 @@ fn tag(line: &str) -> Option<(&str, &str)> {
 }
 
 /// BuildKit's `#12 0.014 `.
-fn build_step(line: &str) -> Option<&str> {
-    let (_, rest) = leading_number(line.strip_prefix('#')?)?;
-    let (_, rest) = leading_number(rest.strip_prefix(' ')?)?;
-    after_space(leading_number(rest.strip_prefix('.')?)?.1)
+fn build_step(line: &str) -> Option<(&str, &str)> {
+    let (_, after_name) = leading_number(line.strip_prefix('#')?)?;
+    let (_, rest) = leading_number(after_name.strip_prefix(' ')?)?;
+    let rest = after_space(leading_number(rest.strip_prefix('.')?)?.1)?;
+    Some((&line[..line.len() - after_name.len()], rest))
 }
 
-/// The time that Maven can be told to print before `[INFO]`.
-fn clock(line: &str) -> Option<&str> {
+/// The time that Maven can be told to print before `[INFO]`, or MSBuild's node, as in `2>`.
+fn counter(line: &str) -> Option<&str> {
     let in_time = |b: &u8| matches!(b, b'0'..=b':' | b',' | b'-' | b'.' | b'T' | b'Z' | b' ');
     let (time, rest) = line.split_at(line.bytes().take_while(in_time).count());
-    (rest.starts_with('[') && time.contains(':')).then_some(rest)
+    match rest.strip_prefix('>') {
+        Some(after_node) => time.trim_start().parse::<u8>().is_ok().then_some(after_node),
+        None => (rest.starts_with('[') && time.contains(':')).then_some(rest),
+    }
 }
 
 /// Turborepo's `web:build: `, Lerna's `@app/web: `, pnpm's `packages/web test: `, Compose's
 /// `web-1  | `.
-fn package(line: &str) -> Option<&str> {
+fn package(line: &str) -> Option<(&str, &str)> {
     let (name, rest) = split_name(line);
     if !name.starts_with(|c: char| c == '@' || c.is_ascii_lowercase()) {
         return None;
@@ -68,13 +93,14 @@ fn package(line: &str) -> Option<&str> {
     if let Some(name) = name.strip_suffix(':') {
         let ends_in_line_number = name.ends_with(|c: char| c.is_ascii_digit()) && name.contains(':');
         let is_package = name.contains(['-', '/', ':']) && !ends_in_line_number;
-        return after_space(rest).filter(|_| is_package);
+        return Some((name, after_space(rest).filter(|_| is_package)?));
     }
     if name.ends_with("-1") || name.ends_with("_1") {
-        return after_space(rest.trim_ascii_start().strip_prefix('|')?);
+        return Some((name, after_space(rest.trim_ascii_start().strip_prefix('|')?)?));
     }
     let (script, rest) = split_name(rest.strip_prefix(' ')?);
-    after_space(rest).filter(|_| script.ends_with(':') && name.contains('/'))
+    let is_package = script.ends_with(':') && name.contains('/');
+    Some((name, after_space(rest).filter(|_| is_package)?))
 }
 
 fn split_name(text: &str) -> (&str, &str) {

@@ -12,8 +12,9 @@ use super::window::{Block, Line, Window};
 
 /// Of one kind, from one tool, in one step.
 const MAX_FINDINGS: usize = 2000;
-/// From all tools in one step.
-const MAX_STEP_FINDINGS: usize = 6000;
+/// From all tools in one step. Errors and tests may take twice as much, so warnings cannot crowd
+/// them out.
+const MAX_STEP_BYTES: usize = 4 << 20;
 /// Later findings of a tool get a short excerpt.
 const FULL_EXCERPTS: usize = 100;
 /// Far from the end of a step, a window gives only a sample of its loose evidence.
@@ -96,9 +97,10 @@ fn bits(cues: &[(&str, usize)], matches: impl Fn(&str) -> bool) -> u64 {
 struct Shared {
     clues: Clues,
     directory: Option<String>,
+    failed_in: Option<String>,
     last_pass: Option<usize>,
     traces_left: usize,
-    findings: usize,
+    bytes: usize,
     capped: bool,
 }
 
@@ -122,7 +124,7 @@ impl Report<'_> {
             return self.shared.traces_left > 0;
         }
         let has_room = self.found.count_by_kind[kind as usize] < MAX_FINDINGS
-            && self.shared.findings < MAX_STEP_FINDINGS + if kind <= Kind::Error { MAX_FINDINGS } else { 0 };
+            && self.shared.bytes < MAX_STEP_BYTES * if kind <= Kind::Mention { 2 } else { 1 };
         self.shared.capped |= !has_room && kind <= Kind::Mention;
         has_room
     }
@@ -136,6 +138,8 @@ impl Report<'_> {
         let count = &mut self.found.count_by_kind[kind as usize];
         *count += 1;
         let max_quotes = if *count <= FULL_EXCERPTS || kind == Kind::Trace { 30 } else { 3 };
+        let directory = block.first.package().or(self.shared.directory.as_deref());
+        let finding = draft.into_finding(directory.map(str::to_owned), max_quotes);
         let findings = &mut self.found.findings;
         if kind == Kind::Trace {
             self.shared.traces_left -= 1;
@@ -144,9 +148,9 @@ impl Report<'_> {
                 findings.remove(oldest);
             }
         } else {
-            self.shared.findings += 1;
+            self.shared.bytes += finding.bytes();
         }
-        findings.push(draft.into_finding(self.shared.directory.clone(), max_quotes));
+        findings.push(finding);
         Some(block)
     }
 
@@ -163,6 +167,11 @@ impl Report<'_> {
     /// Later paths are relative to this directory.
     pub fn enter(&mut self, directory: Option<&str>) {
         self.shared.directory = directory.map(str::to_owned);
+    }
+
+    /// Afterwards, a wrapper says where the failing command ran.
+    pub fn failed_in(&mut self, directory: &str) {
+        self.shared.failed_in.get_or_insert_with(|| directory.to_owned());
     }
 
     /// `line` says that a whole run passed.
@@ -190,6 +199,8 @@ pub struct Scan {
     shared: Shared,
     /// The first line that no tool has seen or claimed.
     next: usize,
+    /// For each stream of parallel output, the first line that no tool has claimed.
+    unclaimed: [usize; 256],
     /// The first line that the scorer has not seen.
     scored: usize,
 }
@@ -200,6 +211,7 @@ impl Scan {
             tools: tools::all().into_iter().map(|tool| (tool, Found::default())).collect(),
             shared: Shared { directory, ..Shared::default() },
             next: 0,
+            unclaimed: [0; 256],
             scored: 0,
         }
     }
@@ -214,8 +226,12 @@ impl Scan {
     pub fn finish(mut self, window: &Window) -> Evidence {
         self.read(window, window.end(), usize::MAX, usize::MAX);
         let findings = self.tools.into_iter().flat_map(|(_, found)| found.findings);
+        let mut findings: Vec<Finding> = findings.collect();
+        for finding in findings.iter_mut().filter(|finding| finding.directory.is_none()) {
+            finding.directory.clone_from(&self.shared.failed_in);
+        }
         Evidence {
-            findings: findings.collect(),
+            findings,
             clues: self.shared.clues.finish(),
             last_pass: self.shared.last_pass,
             capped: self.shared.capped,
@@ -231,9 +247,17 @@ impl Scan {
             if next_held < self.next {
                 next_held = find_held(self.next);
             }
-            let tools = index.tools_for(line.text(), next_held == self.next);
-            let last = self.offer(line, tools).map_or(0, |claimed| claimed.last.number());
-            self.next = last.max(self.next) + 1;
+            let stream = usize::from(line.stream());
+            self.next += 1;
+            if line.number() < self.unclaimed[stream] {
+                continue;
+            }
+            let tools = index.tools_for(line.text(), next_held == line.number());
+            match self.offer(line, tools).map(|claimed| claimed.last.number() + 1) {
+                Some(after) if stream == 0 => self.next = self.next.max(after),
+                Some(after) => self.unclaimed[stream] = after,
+                None => {}
+            }
         }
         self.shared.clues.collect(window, self.scored..end, max_clues);
         self.scored = self.scored.max(end);

@@ -41,7 +41,9 @@ pub fn is_numbered(text: &str) -> bool {
 }
 
 pub fn starts_with_any(text: &str, starts: &[&str]) -> bool {
-    starts.iter().any(|start| text.starts_with(start))
+    // Comparing one byte first saves most calls to `memcmp`.
+    let first = text.bytes().next();
+    starts.iter().any(|start| (start.bytes().next() == first || start.is_empty()) && text.starts_with(start))
 }
 
 /// False for blank lines and for rules drawn with punctuation.

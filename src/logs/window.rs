@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::failure::Severity;
-use super::prefix;
+use super::prefix::{self, Prefix};
 
 /// How the runner ends a failed script.
 pub const EXIT_MARKER: &str = "##[error]Process completed";
@@ -30,24 +30,18 @@ pub struct Window {
 #[derive(Clone, Copy)]
 struct Span {
     start: u32,
-    after_prefix: u32,
     after_indent: u32,
     end: u32,
-    severity: Option<Severity>,
+    prefix: Prefix,
 }
 
 impl Window {
     pub fn push(&mut self, line: &str) {
-        let (unprefixed, severity) = prefix::strip(line);
+        let prefix = prefix::parse(line);
+        let unprefixed = &line[usize::from(prefix.length)..];
         let start = self.text.len() as u32;
         let end = start + line.len() as u32;
-        self.spans.push(Span {
-            start,
-            after_prefix: end - unprefixed.len() as u32,
-            after_indent: end - unprefixed.trim_ascii_start().len() as u32,
-            end,
-            severity,
-        });
+        self.spans.push(Span { start, after_indent: end - unprefixed.trim_ascii_start().len() as u32, end, prefix });
         self.text.push_str(line);
         self.text.push('\n');
     }
@@ -76,7 +70,6 @@ impl Window {
         self.text.drain(..bytes as usize);
         for span in &mut self.spans {
             span.start -= bytes;
-            span.after_prefix -= bytes;
             span.after_indent -= bytes;
             span.end -= bytes;
         }
@@ -108,7 +101,8 @@ impl Window {
     }
 }
 
-/// One line, from which its neighbours can be reached.
+/// One line, from which its neighbours can be reached. The lines of commands that run in parallel
+/// are not each other's neighbours.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     window: &'a Window,
@@ -136,12 +130,27 @@ impl<'a> Line<'a> {
     }
 
     pub fn indent(self) -> u32 {
-        self.span().after_indent - self.span().after_prefix
+        let span = self.span();
+        span.after_indent - span.start - u32::from(span.prefix.length)
     }
 
     /// What a prefix such as `[ERROR]` said.
     pub fn severity(self) -> Option<Severity> {
-        self.span().severity
+        self.span().prefix.severity
+    }
+
+    /// See [`Prefix::stream`].
+    pub fn stream(self) -> u8 {
+        self.span().prefix.stream
+    }
+
+    /// False if a command that runs beside this line's printed `other`.
+    fn is_with(self, other: Self) -> bool {
+        self.stream() == other.stream() || self.stream() == 0 || other.stream() == 0
+    }
+
+    pub fn package(self) -> Option<&'a str> {
+        prefix::package_name(self.raw())
     }
 
     pub fn is_blank(self) -> bool {
@@ -172,10 +181,13 @@ impl<'a> Line<'a> {
     fn visit(self, indices: impl Iterator<Item = usize>) -> impl Iterator<Item = Self> {
         let looks = &self.window.looks;
         let reach = if looks.get() < MAX_LOOKS { MAX_BLOCK_LINES } else { NEAREST_LINES };
-        indices.take(reach).map(move |index| {
-            looks.set(looks.get() + 1);
-            Self { index, ..self }
-        })
+        indices
+            .take(reach)
+            .map(move |index| {
+                looks.set(looks.get() + 1);
+                Self { index, ..self }
+            })
+            .filter(move |other| self.is_with(*other))
     }
 
     pub fn alone(self) -> Block<'a> {
@@ -213,7 +225,9 @@ pub struct Block<'a> {
 impl<'a> Block<'a> {
     pub fn lines(self) -> impl DoubleEndedIterator<Item = Line<'a>> {
         let window = self.first.window;
-        (self.first.index..self.last.index + 1).map(move |index| Line { window, index })
+        (self.first.index..self.last.index + 1)
+            .map(move |index| Line { window, index })
+            .filter(move |line| self.first.is_with(*line))
     }
 
     pub fn texts(self) -> impl DoubleEndedIterator<Item = &'a str> {

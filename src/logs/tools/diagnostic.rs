@@ -16,7 +16,6 @@ const LABELS: &[(&str, Option<Kind>)] = &[
     ("WARNING: ", Some(Kind::Warning)),
     ("vet: ", Some(Kind::Error)),
     ("[", None),
-    ("", None),
 ];
 
 pub struct Diagnostic;
@@ -39,8 +38,9 @@ impl Tool for Diagnostic {
     }
 
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
-        let (text, labelled) =
-            LABELS.iter().find_map(|(label, kind)| Some((line.text().strip_prefix(label)?, *kind)))?;
+        let label = LABELS.iter().find(|(label, _)| starts_with_any(line.text(), &[label]));
+        let (label, labelled) = label.copied().unwrap_or_default();
+        let text = &line.text()[label.len()..];
         // Before version 5, Gradle leaves the task's name on the compiler's first line.
         let after_task = text.strip_prefix(":compile").map(|rest| rest.trim_start_matches(char::is_alphabetic));
         let at = Located::parse(after_task.unwrap_or(text).trim_start()).or_else(|| Located::parse(line.text()))?;
@@ -49,7 +49,14 @@ impl Tool for Diagnostic {
             return None;
         }
         // Source lines, carets and notes are indented below the message.
-        let block = || line.until(|next| next.is_blank() || next.indent() <= line.indent() || is_error(next));
+        let block = || {
+            line.until(|next| {
+                next.is_blank()
+                    || next.indent() <= line.indent()
+                    || is_error(next)
+                    || next.text().ends_with(" Warning(s)")
+            })
+        };
         let Some(kind) = kind(&at, message, labelled, line).filter(|kind| report.wants(*kind)) else {
             return Some(line.alone());
         };

@@ -10,6 +10,8 @@ impl Tool for Directory {
             Cue::Starts("rootdir: "),
             Cue::Starts("RUN  v"),
             Cue::Starts("make"),
+            Cue::Starts("npm error location "),
+            Cue::Starts("npm ERR!   at location: "),
             Cue::Starts("ninja: Entering"),
             Cue::Starts("> Task :"),
         ]
@@ -26,6 +28,8 @@ impl Tool for Directory {
             report.enter(version_and_root.split_once(' ').map(|(_, root)| root));
         } else if let Some((_, quoted)) = text.split_once(": Entering directory ") {
             report.enter(Some(quoted.trim_matches(['\'', '`'])));
+        } else if text.starts_with("npm ") {
+            report.failed_in(text.rsplit(' ').next()?);
         } else if text.contains(": Leaving directory ") {
             report.enter(None);
         }

@@ -6,10 +6,14 @@ pub struct DotnetTest;
 
 impl Tool for DotnetTest {
     fn cues(&self) -> &'static [Cue] {
-        &[Cue::Starts("Failed "), Cue::Starts("X ")]
+        &[Cue::Starts("Failed "), Cue::Starts("X "), Cue::Starts("failed ")]
     }
 
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
+        // The newer Microsoft.Testing.Platform has no labels.
+        if let Some(found) = regex!(r"^failed (.+) \((?:\d+[ms] )*\d+ms\)$").captures(line.text()) {
+            return report.add(Draft::test("dotnet test", &found[1], line.with_indented()).traced());
+        }
         line.next().filter(|next| next.text() == "Error Message:")?;
         let (_, title) = line.text().split_once(' ')?;
         let name = title.rsplit_once(" [").map_or(title, |(name, _duration)| name);

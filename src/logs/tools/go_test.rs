@@ -36,7 +36,13 @@ impl Tool for GoTest {
 
 fn read_test<'w>(title: &str, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
     let name = title.split(" (").next()?.rsplit(' ').next()?;
-    let below = line.until(|next| is_status(next) || !next.is_blank() && next.indent() == 0);
+    // gotestsum names the package first, and repeats the verdict below the output.
+    let package = title.split(" (").next()?.split_once(' ').map(|(package, _)| package);
+    if package.is_some() {
+        report.enter(package);
+    }
+    let is_repeat = |next: Line| package.is_some() && next.text().starts_with("--- FAIL");
+    let below = line.until(|next| !is_repeat(next) && (is_status(next) || !next.is_blank() && next.indent() == 0));
     let next = below.last.next();
     let panic = next.filter(|next| next.text().starts_with("panic: ")).and_then(panic_block);
     if let Some(panic) = panic {
@@ -65,7 +71,9 @@ fn read_test<'w>(title: &str, line: Line<'w>, report: &mut Report) -> Option<Blo
     if output.first.number() != line.number() {
         draft = draft.under(line);
     }
-    report.add(draft.at(at.map(Located::place)));
+    let racing = race.and_then(|_| line.preceding().find(|above| above.text() == "WARNING: DATA RACE"));
+    let accesses = racing.map(|warning| frames::innermost_first(warning.paragraph()));
+    report.add(draft.at(accesses.into_iter().flatten()).at(at.map(Located::place)));
     Some(below)
 }
 

@@ -17,12 +17,13 @@ impl Tool for Listing {
             line.preceding().take(5).find(|above| has_words(above.text()) && !above.text().starts_with("FOUND "))?;
         let path = file(heading.text())?;
         let entry = regex!(
-            r"(?x)^(?:L:\ +|Line\ )?(?<line>\d+)(?:(?::|\ \|\ P:\ +)(?<column>\d+)(?:-\d+:\d+)?:?)?(?:\ \||\ \ |\t|\ [✖⚠×‼])
+            r"(?x)^(?:L:\ +|Line\ )?(?<line>\d+)(?:(?::|\ \|\ P:\ +)(?<column>\d+)(?:-\d+:\d+)?:?)?[\ \t](?:\|\ )?
     \s*(?:(?<severity>(?i-u:error|warning|info)\b|[✖⚠×‼ℹ]):?[\ |]*)?(?<message>.*)"
         );
         let first = entry.captures(line.text())?;
         let is_table = heading.text().starts_with("Line ");
-        if first.name("column").is_none() && first.name("severity").is_none() && !is_table {
+        let has_columns = first.name("column").is_some() && line.text().contains("  ");
+        if !has_columns && first.name("severity").is_none() && !is_table {
             return None;
         }
         let block = line.until(|next| next.is_blank() || next.indent() == 0 && !entry.is_match(next.text()));

@@ -41,7 +41,10 @@ impl Tool for Maven {
             let block = summary(line)?;
             for name in block.body().filter(|entry| !entry.starts_with("Run ")) {
                 let name = qualify(name, "");
-                report.withdraw(|test| test == name);
+                let name = regex!(r"\((?:\w+\.)+[\w$]+\)$").replace(&name, "");
+                report.withdraw(|test| {
+                    test.strip_prefix(&*name).is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
+                });
             }
             return Some(block);
         }

@@ -5,6 +5,7 @@
 mod ant;
 mod ava;
 mod cargo_test;
+mod catch;
 mod cmake;
 mod ctest;
 mod diagnostic;
@@ -34,6 +35,7 @@ mod scalatest;
 mod stack_trace;
 mod tally;
 mod tap;
+mod test_unit;
 mod two_liner;
 mod unittest;
 mod vitest;
@@ -96,9 +98,11 @@ pub fn all() -> Vec<Box<dyn Tool>> {
         Box::new(junit::Junit),
         Box::new(scalatest::ScalaTest),
         Box::new(googletest::GoogleTest),
+        Box::new(catch::Catch),
         Box::new(ctest::CTest),
         Box::new(dotnet_test::DotnetTest),
         Box::new(minitest::Minitest),
+        Box::new(test_unit::TestUnit),
         Box::new(rspec::RSpec::default()),
         Box::new(phpunit::PhpUnit::default()),
         Box::new(rustc::Rustc),

@@ -13,6 +13,7 @@ impl Tool for Tally {
             Cue::Starts("=="),
             Cue::Starts("= "),
             Cue::Starts("Test"),
+            Cue::Starts("Total tests"),
             Cue::Starts("test result: "),
             Cue::Starts("Summary ["),
             Cue::Starts("BUILD "),
@@ -39,13 +40,13 @@ impl Tool for Tally {
         let failed = regex!(
             r"(?x)^(?:=+\ |Tests?(?:\ Suites|\ Files)?:?\ +|test\ result:\ FAILED\.\ |Summary\ \[.*run:\ )?
         (?:\d+\ [a-z]+(?:,|;|\ \|)\ )*[1-9]\d*\ (?:tests?\ )?(?:failed|failing|failures?|errors?|offenses?)\b
-    | ^Tests(?:\ run)?:.*(?:Failures|Errors):\ [1-9] | ^(?:BUILD|Build)\ FAIL | ^FAILED\ \( | ^Failed!
+    | ^(?:Tests|Tests\ run|Total\ tests\ run):.*(?:Failures|Errors):\ [1-9] | ^(?:BUILD|Build)\ FAIL | ^FAILED\ \( | ^Failed!
     | ^Found\ [1-9]\d*\ error | ^✖\ \d+\ problem | ^[\#ℹ]\ fail\ [1-9] | \.\.Failed$ | ^-\ hook\ id:
     | ^\d+\ (?:tests\ completed|files?\ inspected|%?\ tests\ passed),\ [1-9] | ^\d+%\ tests\ passed,\ [1-9]"
         );
         let passed = regex!(
             r"(?x)^(?:=+\ |Tests:?\ +|Summary\ \[.*run:\ )?(?:\d+\ (?:skipped|todo),\ )*\d+\ (?:tests?\ )?(?:passed|passing)\b
-    | ^test\ result:\ ok | ^BUILD\ SUCCESS | ^Build\ succeeded | ^OK(?:$|\ \() | ^ok\ \ \t | ^Passed!
+    | ^test\ result:\ ok | ^BUILD\ SUCCESS | ^Build\ succeeded | ^OK(?:$|\ \() | ^ok\ \ \t | ^Passed! | ^0\ Error\(s\) | ^\d+\ flaky$
     | ^\d+\ (?:examples?|specs?|tests?|runs,\ \d+\ assertions),\ 0\ failures | ^100%\ tests\ passed
     | ^[\#ℹ]\ fail\ 0 | ^\[\ \ PASSED\ \ \] | ^All\ (?:checks|tests)\ passed | ^Success(?::|fully\ (?:built|installed))"
         );

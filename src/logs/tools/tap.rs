@@ -31,7 +31,7 @@ impl Tool for Tap {
         let message = match field("error: ") {
             Some("|-") => block.body().skip_while(|text| *text != "error: |-").nth(1),
             Some(error) => Some(error.trim_matches(['\'', '"'])),
-            None => block.body().find(|text| text.ends_with("failed")).or(commented_name.map(|_| line.text())),
+            None => block.body().find(|text| text.ends_with("failed")).or(Some(line.text())),
         };
         let comment = regex!(r"^#.*? (?:file|at) (?<path>\S+?),? line (?<line>\d+)");
         let commented = block.texts().filter_map(|text| Place::captured(&comment.captures(text)?));

@@ -57,6 +57,7 @@ impl Tool for TwoLiner {
             Cue::Starts("╭─["),
             Cue::Starts(",-["),
             Cue::LonePlace,
+            Cue::Holds(" Task/Handler: "),
             Cue::Ends(" at module level:"),
             Cue::Holds(" in public "),
             Cue::Holds(" in private "),
@@ -65,7 +66,8 @@ impl Tool for TwoLiner {
 
     fn read<'w>(&mut self, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
         let text = line.text();
-        if let Some(at) = Located::parse(text).filter(|at| matches!(at.rest, "" | ":")) {
+        if let Some(at) = Located::parse(text).filter(|at| matches!(at.rest, "" | ":") || at.rest.starts_with(" Task/"))
+        {
             return read_lone_place(&at, line, report);
         }
         let mut candidates = FORMATS.iter().filter(|format| text.contains(format.sign));
