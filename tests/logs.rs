@@ -126,7 +126,8 @@ fn prefixes_of_wrapping_tools_change_nothing() {
         "test\tRun tests\t2027-01-02T10:00:00.1234567Z ",
     ];
     for prefix in prefixes {
-        for case in cases() {
+        // JSON events are only unwrapped where they fill the line.
+        for case in cases().iter().filter(|case| case.log != "go-json.log") {
             case.assert_found_in(&prefixed(prefix, &fixture(&case.log)));
         }
     }
@@ -293,6 +294,21 @@ fn outages_are_recognised_with_their_evidence() {
         let found = failures(&job(&[failed_step("make", line)])).remove(0).infrastructure;
         assert_eq!(found.map(|found| (found.kind, found.evidence)), Some((kind, line.into())));
     }
+}
+
+#[test]
+fn an_outage_in_what_a_failed_test_printed_counts() {
+    let outage = "ERROR: Could not resolve host: example.com";
+    let log = fixture("pytest-helper.log").replace("error: other.py:3: noise", outage);
+    assert_eq!(failures(&log).remove(0).infrastructure.unwrap().evidence, outage);
+}
+
+#[test]
+fn an_extractor_can_move_to_another_thread() {
+    let mut extractor = Extractor::new();
+    std::io::copy(&mut fixture("gcc.log").as_bytes(), &mut extractor).unwrap();
+    let extraction = std::thread::spawn(|| extractor.finish()).join().unwrap();
+    assert_eq!(extraction.unwrap().failures(None)[0].line, Some(6));
 }
 
 #[test]

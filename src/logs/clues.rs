@@ -101,19 +101,22 @@ pub fn rate(line: Line) -> Option<Strength> {
     );
     let error = regex!(
         r"(?x)^(?:[^\ ]+:\ )?(?:(?:[Ee]rror|[Ff]atal|panic)(?:\[\w+\])?[:!]|error\ |(?:ERROR|FATAL|FAILED|FAIL)\b)
-        | ^(?:E:\ |npm\ (?:ERR!|error)|\[?ERR_|[✖✗✘❌×]|Segmentation\ fault|Fatal\ Python|Killed$|g?make(?:\[\d+\])?:\ \*\*\*)
+        | ^(?:E:\ |npm\ (?:ERR!|error)|\[?ERR_|[✖✗✘❌×]|Segmentation\ fault|Fatal\ Python|Killed$
+            |g?make(?:\[\d+\])?:\ \*\*\*)
         | ^(?:E\ +|Caused\ by:\ )?[\w.]*(?:Error|Exception)(?:\ \[\w+\])?:
         | :\ (?:command\ not\ found|Permission\ denied|No\ such\ file\ or\ directory)$ | \(core\ dumped\)"
     );
     let hint = regex!(
         r"(?x)(?:^|[\ \t\[(:.'])(?i-u:errors?|fail(?:ed|ure|ures|ing|s)?|fatal|panic(?:ked)?|exception|denied
-            | not\ found|no\ such|cannot|unable\ to|could\ not|timed\ out|killed|aborted|invalid|not\ met)(?:$|[\ :,!\])]|\.$|\.\ )"
+            | not\ found|no\ such|cannot|unable\ to|could\ not|timed\ out|killed|aborted|invalid|not\ met)
+            (?:$|[\ :,!\])]|\.$|\.\ )"
     );
     if exit.is_match(text) {
         Some(Strength::Exit)
     } else if error.is_match(text) || line.severity().is_some() && !text.is_empty() {
         Some(Strength::Error)
     } else {
-        hint.is_match(text).then_some(Strength::Hint)
+        // Deeply indented lines are source code, or the names of tests.
+        (line.indent() < 6 && hint.is_match(text)).then_some(Strength::Hint)
     }
 }

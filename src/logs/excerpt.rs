@@ -83,7 +83,7 @@ fn is_foreign(text: &str) -> bool {
 
 fn is_telling(text: &str) -> bool {
     starts_with_any(text, &["E ", "> ", "--> ", "left:", "right:", "Caused by"])
-        || regex!(r"^(?i-u:expected|received|actual|got)\b|(?:Error|Exception|ERROR|error)[:\[]|^\S+:\d+:")
+        || regex!(r"^(?i-u:expected|received|actual|got)\b|(?:Error|Exception|ERROR|\berror)[:\[]|^\S+:\d+:")
             .is_match(text)
 }
 

@@ -55,7 +55,7 @@ impl Tool for Pytest {
         }
         if text.starts_with("ImportError while loading conftest") {
             let block = line.until(|next| line_is_error(next.previous()) && !line_is_error(Some(next)));
-            return report.add(explain(Draft::new(Kind::Error, "pytest", block)));
+            return report.add(explain(Draft::new(Kind::Error, "pytest", block), block));
         }
         if !text.contains("FAIL") && !text.contains("ERROR") {
             return None;
@@ -80,7 +80,7 @@ impl Pytest {
         let traceback = line.until(|next| {
             next.number() > block.last.number() || next.text().starts_with("---") && next.text().contains("- Captured ")
         });
-        report.add(explain(Draft::test("pytest", &name, traceback)).at(file_of(&name)));
+        report.add(explain(Draft::test("pytest", &name, block), traceback).at(file_of(&name)));
         Some(block)
     }
 
@@ -154,9 +154,8 @@ fn file_of(name: &str) -> Option<Place> {
     (name.contains("::") || file.ends_with(".py")).then(|| Place::file(file))
 }
 
-/// Adds the message and the frames, in any of the traceback styles.
-fn explain(draft: Draft) -> Draft {
-    let block = draft.block;
+/// Adds the message and the frames of `block`, in any of the traceback styles.
+fn explain<'w>(draft: Draft<'w>, block: Block) -> Draft<'w> {
     let frame = |line: Line| {
         let located = Located::parse(line.text()).filter(|_| line.indent() == 0);
         located.map(|at| at.place()).or_else(|| frames::python_frame(line.text()))

@@ -40,17 +40,21 @@ impl Tool for Tally {
         let failed = regex!(
             r"(?x)^(?:=+\ |Tests?(?:\ Suites|\ Files)?:?\ +|test\ result:\ FAILED\.\ |Summary\ \[.*run:\ )?
         (?:\d+\ [a-z]+(?:,|;|\ \|)\ )*[1-9]\d*\ (?:tests?\ )?(?:failed|failing|failures?|errors?|offenses?)\b
-    | ^(?:Tests|Tests\ run|Total\ tests\ run):.*(?:Failures|Errors):\ [1-9] | ^(?:BUILD|Build)\ FAIL | ^FAILED\ \( | ^Failed!
-    | ^Found\ [1-9]\d*\ error | ^✖\ \d+\ problem | ^[\#ℹ]\ fail\ [1-9] | \.\.Failed$ | ^-\ hook\ id:
+    | ^(?:Tests|Tests\ run|Total\ tests\ run):.*(?:Failures|Errors):\ [1-9]
+    | ^(?:BUILD|Build)\ FAIL | ^FAILED\ \( | ^Failed!
+    | ^Found\ [1-9]\d*\ error | ^✖\ \d+\ problem | ^[\#ℹ]\ fail\ [1-9] | \.\.Failed$
     | ^\d+\ (?:tests\ completed|files?\ inspected|%?\ tests\ passed),\ [1-9] | ^\d+%\ tests\ passed,\ [1-9]"
         );
         let passed = regex!(
             r"(?x)^(?:=+\ |Tests:?\ +|Summary\ \[.*run:\ )?(?:\d+\ (?:skipped|todo),\ )*\d+\ (?:tests?\ )?(?:passed|passing)\b
-    | ^test\ result:\ ok | ^BUILD\ SUCCESS | ^Build\ succeeded | ^OK(?:$|\ \() | ^ok\ \ \t | ^Passed! | ^0\ Error\(s\) | ^\d+\ flaky$
+    | ^test\ result:\ ok | ^BUILD\ SUCCESS | ^Build\ succeeded | ^OK(?:$|\ \() | ^ok\ \ \t | ^Passed!
+    | ^0\ Error\(s\) | ^\d+\ flaky$
     | ^\d+\ (?:examples?|specs?|tests?|runs,\ \d+\ assertions),\ 0\ failures | ^100%\ tests\ passed
     | ^[\#ℹ]\ fail\ 0 | ^\[\ \ PASSED\ \ \] | ^All\ (?:checks|tests)\ passed | ^Success(?::|fully\ (?:built|installed))"
         );
-        if failed.is_match(text) {
+        // In its verbose mode, pre-commit names the hooks that passed too.
+        let is_failed_hook = text.starts_with("- hook id: ") && line.previous()?.text().ends_with("..Failed");
+        if is_failed_hook || failed.is_match(text) {
             report.failed(line);
         } else if passed.is_match(text) {
             report.passed(line);
