@@ -30,7 +30,10 @@ impl Extraction {
         for step in self.ranked_steps() {
             for finding in &step.findings {
                 let place = match tree {
-                    Some(tree) => tree.locate(&finding.places, finding.directory.as_deref()),
+                    Some(tree) => {
+                        let directory = finding.directory.as_ref().or(finding.package.as_ref());
+                        tree.locate(&finding.places, directory.map(String::as_str))
+                    }
                     None => likeliest_own(finding).cloned(),
                 };
                 // Tools repeat their errors in a closing summary.

@@ -46,6 +46,8 @@ pub struct Finding {
     pub places: Vec<Place>,
     /// What relative paths are relative to, as far as the log says.
     pub directory: Option<String>,
+    /// The package of a monorepo that printed it, whose name is often its directory's.
+    pub package: Option<String>,
     /// The most telling line first.
     pub quotes: Vec<Quote>,
     pub infrastructure: Option<Infrastructure>,
@@ -54,7 +56,7 @@ pub struct Finding {
 impl Finding {
     /// Roughly how much memory it takes.
     pub fn bytes(&self) -> usize {
-        let texts = [&self.test, &self.directory].into_iter().flatten().chain([&self.message]);
+        let texts = [&self.test, &self.directory, &self.package].into_iter().flatten().chain([&self.message]);
         let quotes = self.quotes.iter().map(|quote| &quote.text);
         let places = self.places.iter().flat_map(|place| place.package.iter().chain([&place.path]));
         size_of::<Self>() + texts.chain(quotes).chain(places).map(|text| text.len() + 64).sum::<usize>()
@@ -128,6 +130,7 @@ impl<'a> Draft<'a> {
             test: self.test,
             places: thin_out(self.places),
             directory,
+            package: self.block.first.package().map(str::to_owned),
             infrastructure: None,
         }
     }

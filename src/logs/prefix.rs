@@ -10,6 +10,15 @@ pub struct Prefix {
     pub severity: Option<Severity>,
     /// Tells apart the commands that print at the same time; 0 if the line does not say.
     pub stream: u8,
+    /// Where the innermost such command's name starts.
+    name_start: u16,
+}
+
+impl Prefix {
+    /// The package of a monorepo that printed `line`.
+    pub fn package(self, line: &str) -> Option<&str> {
+        package(&line[usize::from(self.name_start)..])?.0.split(':').next()
+    }
 }
 
 pub fn parse(line: &str) -> Prefix {
@@ -21,6 +30,7 @@ pub fn parse(line: &str) -> Prefix {
         } else if let Some(after) = counter(rest) {
             rest = after;
         } else if let Some((name, after)) = build_step(rest).or_else(|| package(rest)) {
+            prefix.name_start = (line.len() - rest.len()) as u16;
             if prefix.stream == 0 {
                 let hash = name.bytes().fold(0u8, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte));
                 prefix.stream = hash.max(1);
@@ -32,12 +42,6 @@ pub fn parse(line: &str) -> Prefix {
     }
     prefix.length = (line.len() - rest.len()) as u16;
     prefix
-}
-
-/// The package of a monorepo that printed `line`.
-pub fn package_name(line: &str) -> Option<&str> {
-    let line = tag(line).map_or(line, |(_, rest)| rest);
-    package(line)?.0.split(':').next()
 }
 
 fn severity_of(tag: &str) -> Option<Severity> {

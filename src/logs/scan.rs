@@ -97,6 +97,8 @@ fn bits(cues: &[(&str, usize)], matches: impl Fn(&str) -> bool) -> u64 {
 struct Shared {
     clues: Clues,
     directory: Option<String>,
+    /// The stream that named the directory; parallel ones run elsewhere.
+    directory_stream: u8,
     failed_in: Option<String>,
     last_pass: Option<usize>,
     traces_left: usize,
@@ -115,6 +117,7 @@ struct Found {
 pub struct Report<'a> {
     found: &'a mut Found,
     shared: &'a mut Shared,
+    stream: u8,
 }
 
 impl Report<'_> {
@@ -138,7 +141,8 @@ impl Report<'_> {
         let count = &mut self.found.count_by_kind[kind as usize];
         *count += 1;
         let max_quotes = if *count <= FULL_EXCERPTS || kind == Kind::Trace { 30 } else { 3 };
-        let directory = block.first.package().or(self.shared.directory.as_deref());
+        let is_ours = self.shared.directory_stream == self.stream || block.first.package().is_none();
+        let directory = self.shared.directory.as_deref().filter(|_| is_ours);
         let finding = draft.into_finding(directory.map(str::to_owned), max_quotes);
         let findings = &mut self.found.findings;
         if kind == Kind::Trace {
@@ -167,6 +171,7 @@ impl Report<'_> {
     /// Later paths are relative to this directory.
     pub fn enter(&mut self, directory: Option<&str>) {
         self.shared.directory = directory.map(str::to_owned);
+        self.shared.directory_stream = self.stream;
     }
 
     /// Afterwards, a wrapper says where the failing command ran.
@@ -267,7 +272,7 @@ impl Scan {
         while tools != 0 {
             let (tool, found) = &mut self.tools[tools.trailing_zeros() as usize];
             let shared = &mut self.shared;
-            if let Some(claimed) = tool.read(line, &mut Report { found, shared }) {
+            if let Some(claimed) = tool.read(line, &mut Report { found, shared, stream: line.stream() }) {
                 return Some(claimed);
             }
             tools &= tools - 1;

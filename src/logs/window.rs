@@ -150,7 +150,7 @@ impl<'a> Line<'a> {
     }
 
     pub fn package(self) -> Option<&'a str> {
-        prefix::package_name(self.raw())
+        self.span().prefix.package(self.raw())
     }
 
     pub fn is_blank(self) -> bool {
