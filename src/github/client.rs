@@ -22,7 +22,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 const RATE_LIMIT_ALLOWANCE: Duration = Duration::from_secs(180);
 /// GitHub asks for a second between writes when there are many.
 const UNPACED_WRITES: u32 = 20;
-const MAX_PAGES: usize = 100;
+pub(super) const MAX_PAGES: usize = 100;
 
 pub struct GitHub {
     rest: Octocrab,

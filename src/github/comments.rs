@@ -17,10 +17,25 @@ pub struct Comment {
 }
 
 impl GitHub {
+    /// Oldest first.
+    pub async fn comments(&self, number: u64) -> Result<Vec<Comment>> {
+        self.list(Call::get(format!("/issues/{number}/comments")).to("read the comments", "pull-requests: read")).await
+    }
+
+    /// Adds a comment. `occasion` names what is answered, and tells this comment from our others.
+    pub async fn answer(&self, number: u64, occasion: &str, body: &str) -> Result<()> {
+        let marker = Marker::new(MarkerKind::Answer, occasion);
+        let arrived = || async {
+            Ok(self.comments(number).await?.into_iter().find(|it| Marker::parse(&it.body) == Some(marker)))
+        };
+        let call =
+            Call::write(Method::POST, format!("/issues/{number}/comments"), json!({ "body": marker.above(body) }));
+        self.send_once(call.to("post the answer", "pull-requests: write"), arrived).await.map(drop)
+    }
+
     /// Our oldest comment of this kind.
     pub async fn own_comment(&self, number: u64, kind: MarkerKind) -> Result<Option<Comment>> {
-        let call = Call::get(format!("/issues/{number}/comments")).to("read the comments", "pull-requests: read");
-        for comment in self.list::<Comment>(call).await? {
+        for comment in self.comments(number).await? {
             if self.is_ours(&comment.body, comment.user.as_ref(), kind).await? {
                 return Ok(Some(comment));
             }
@@ -29,7 +44,7 @@ impl GitHub {
     }
 
     /// Whether we wrote this body, as a comment of this kind.
-    pub(super) async fn is_ours(&self, body: &str, author: Option<&User>, kind: MarkerKind) -> Result<bool> {
+    pub async fn is_ours(&self, body: &str, author: Option<&User>, kind: MarkerKind) -> Result<bool> {
         Ok(Marker::parse(body).is_some_and(|marker| marker.kind == kind) && self.is_us(author).await?)
     }
 

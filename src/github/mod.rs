@@ -9,6 +9,7 @@ mod identity;
 mod pulls;
 mod repo_name;
 mod reviews;
+mod threads;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::SecretString;
@@ -21,7 +22,8 @@ pub use error::{Cause, Error, Result};
 pub use identity::User;
 pub use pulls::{Comparison, PullFile, PullRequest};
 pub use repo_name::RepoName;
-pub use reviews::{InlineComment, NewReview, Review, ReviewComment, ReviewState};
+pub use reviews::{InlineComment, NewReview, Review, ReviewState};
+pub use threads::{ReviewComment, Thread, ThreadState};
 
 /// Where GitHub is, and who we are there.
 #[derive(Clone)]

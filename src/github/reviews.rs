@@ -35,13 +35,6 @@ pub struct Review {
     pub commit_id: Option<Sha>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
-pub struct ReviewComment {
-    pub id: u64,
-    pub body: String,
-    pub user: Option<User>,
-}
-
 pub struct InlineComment {
     pub path: String,
     pub side: Side,
@@ -70,18 +63,6 @@ impl GitHub {
                 .await?
             {
                 own.push(review);
-            }
-        }
-        Ok(own)
-    }
-
-    /// The comments with which we opened threads.
-    pub async fn own_finding_comments(&self, number: u64) -> Result<Vec<ReviewComment>> {
-        let call = Call::get(format!("/pulls/{number}/comments")).to("read the review comments", "pull-requests: read");
-        let mut own = Vec::new();
-        for comment in self.list::<ReviewComment>(call).await? {
-            if self.is_ours(&comment.body, comment.user.as_ref(), MarkerKind::Finding).await? {
-                own.push(comment);
             }
         }
         Ok(own)

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Setup;
-use super::review::working_tree_settings;
+use super::pin::working_tree_settings;
 use crate::consensus::signals::Exit;
 use crate::local;
 use crate::model::{Choice, ModelId};

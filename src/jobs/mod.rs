@@ -3,6 +3,7 @@
 mod config;
 mod init;
 mod output;
+mod pin;
 mod posting;
 mod publish;
 mod review;

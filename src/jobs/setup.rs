@@ -9,8 +9,9 @@ use crate::change::Sha;
 use crate::consensus::signals::FailOn;
 use crate::error::bad_input;
 use crate::github::{Access, GitHub, PullRequest, RepoName};
-use crate::model::Models;
+use crate::model::{self, Choice, Models};
 use crate::net::Network;
+use crate::panel::Seat;
 use crate::redact::Redactor;
 use crate::repo::{Repo, Snapshot};
 use crate::settings::{self, Level, Settings};
@@ -66,6 +67,14 @@ impl Setup {
             Repo::discover(&dir).ok().filter(suffices).map_or_else(|| Repo::fetch(&remote, &commits, depth), Ok)
         };
         tokio::task::spawn_blocking(find).await?
+    }
+
+    /// A seat on the run's model, for a job that cannot do without one.
+    pub fn seat(&self, name: &str, settings: &Settings) -> Result<Seat> {
+        match &self.models.choice {
+            Choice::Model(model) => Seat::new(name, settings, &self.models, model),
+            Choice::None | Choice::Unset => Err(bad_input!("this needs a model. {}", model::HOW_TO_CHOOSE)),
+        }
     }
 
     /// The settings of a trusted commit, under any flag or input.

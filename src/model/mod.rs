@@ -26,6 +26,8 @@ pub use transcript::{ToolCall, ToolSpec, Transcript};
 /// The word that stands for "run the gates alone" where a model is named.
 pub const NONE: &str = "none";
 
+pub const HOW_TO_CHOOSE: &str = "Set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, or name a `model`.";
+
 /// Where one provider is reached, and with which key.
 #[derive(Clone, Default)]
 pub struct Account {

@@ -12,6 +12,7 @@ keywords! {
         Summary = "summary",
         Review = "review",
         Finding = "finding",
+        Answer = "answer",
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod admission;
 mod coverage;
-mod pin;
 mod pull;
 mod session;
 
@@ -10,12 +9,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Setup;
 use super::shutdown::unless_cancelled;
+use super::{Setup, pin};
 use crate::consensus::signals::{Exit, Signals};
 use crate::error::bad_input;
 pub use admission::{REVIEW_LABEL, Trigger};
-pub use pin::working_tree_settings;
 use session::Session;
 
 pub struct Review {

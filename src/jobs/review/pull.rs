@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 
+use super::Review;
 use super::admission::{self, Trigger};
 use super::session::Session;
-use super::{Review, pin};
 use crate::consensus::signals::{Exit, Signals};
 use crate::error::BadInput;
 use crate::github::{GitHub, PullRequest};
-use crate::jobs::Setup;
 use crate::jobs::posting::{Page, Posting, Selection};
 use crate::jobs::setup::first_look;
 use crate::jobs::shutdown::{Cancelled, unless_cancelled};
+use crate::jobs::{Setup, pin};
 use crate::render::Links;
 use crate::report::{PullRequestRef, Report, Status};
 

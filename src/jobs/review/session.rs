@@ -5,20 +5,17 @@ use std::sync::Arc;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::pin::Pinned;
 use super::{Review, coverage};
 use crate::consensus::{cluster, verdict, votes};
 use crate::context::Subject;
 use crate::gates;
 use crate::jobs::Setup;
+use crate::jobs::pin::Pinned;
 use crate::local::Progress;
-use crate::model::Choice;
+use crate::model::{self, Choice};
 use crate::panel::{Background, Bench, Budget, Description, Failure, Panel, Reading, Roster};
 use crate::report::{FindingId, Report};
 use crate::text;
-
-const NO_MODEL: &str = "No model is set, so only the gates ran. Set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, \
-    or name a `model`; `none` asks for the gates alone.";
 
 pub struct Session<'a> {
     job: &'a Review,
@@ -71,7 +68,7 @@ impl<'a> Session<'a> {
         let Pinned { merge_base, settings, .. } = &self.pinned;
         report.base = Some(merge_base.clone());
         report.presentation = settings.into();
-        let subject = self.prepare().await?;
+        let subject = self.pinned.subject(self.setup).await?;
 
         let (gate_settings, sarif_files, workspace) =
             (settings.gates.clone(), self.job.sarif.clone(), self.setup.repo_dir.clone());
@@ -88,13 +85,6 @@ impl<'a> Session<'a> {
     pub fn close(&self, report: &mut Report) {
         self.progress.clear();
         report.usage = self.budget.usage();
-    }
-
-    async fn prepare(&self) -> Result<Arc<Subject>> {
-        let Pinned { repo, merge_base, head, settings, .. } = &self.pinned;
-        let (base, head, ignore, redactor) =
-            (merge_base.clone(), head.clone(), settings.ignore.clone(), self.setup.redactor.clone());
-        Ok(repo.run(move |repo| Subject::new(repo, base, head, ignore, redactor)).await?.into())
     }
 
     fn convene(&self, subject: &Arc<Subject>, roster: &Arc<Roster>) -> Result<Panel> {
@@ -169,7 +159,10 @@ impl<'a> Session<'a> {
             Seating::Panel(_) | Seating::Unset => None,
         };
         if matches!(self.seating, Seating::Unset) && report.not_reviewed.is_none() {
-            report.problems.push(NO_MODEL.into());
+            report.problems.push(format!(
+                "No model is set, so only the gates ran. {} `none` asks for the gates alone.",
+                model::HOW_TO_CHOOSE
+            ));
         }
 
         let failed_readings =

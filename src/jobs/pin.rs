@@ -1,10 +1,12 @@
-//! Fixes the commits of a review, so that nothing can move under it, and reads the trusted settings.
+//! Fixes the commits of a change, so that nothing can move under it, and reads the trusted settings.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use crate::change::{Checklist, Sha};
+use crate::context::Subject;
 use crate::error::bad_input;
 use crate::github::{GitHub, PullFile, PullRequest};
 use crate::jobs::Setup;
@@ -31,6 +33,13 @@ pub struct Pinned {
 }
 
 impl Pinned {
+    /// Reads the change.
+    pub async fn subject(&self, setup: &Setup) -> Result<Arc<Subject>> {
+        let (base, head) = (self.merge_base.clone(), self.head.clone());
+        let (ignore, redactor) = (self.settings.ignore.clone(), setup.redactor.clone());
+        Ok(self.repo.run(move |repo| Subject::new(repo, base, head, ignore, redactor)).await?.into())
+    }
+
     /// The files that `[instructions]` names.
     pub fn instructions(&self) -> Result<BTreeMap<Checklist, String>> {
         let read = |(language, path): (&Checklist, &String)| {
