@@ -82,7 +82,7 @@ def row(figures: measure.Figures) -> str:
         str(figures.model_calls),
         f"{figures.peak_mib:.0f}",
         str(figures.github_requests),
-        f"{figures.hunks_seen}/{figures.hunks} ({figures.hunks_seen / (figures.hunks or 1):.0%})",
+        f"{figures.hunks_seen}/{figures.hunks} ({100 * figures.hunks_seen // (figures.hunks or 1)}%)",
     ]
     return f"| {' | '.join(cells)} |"
 
