@@ -1,6 +1,7 @@
 //! GitHub's API for one repository. Answers are read into curiam's own small types, and all requests
 //! go through `client`, which owns retries and rate limits.
 
+mod branches;
 mod checks;
 mod client;
 mod comments;
@@ -15,6 +16,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::SecretString;
 use url::Url;
 
+pub use branches::{NewCommit, NewPull};
 pub use checks::CheckRun;
 pub use client::GitHub;
 pub use comments::Comment;

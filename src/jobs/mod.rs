@@ -6,6 +6,7 @@ mod output;
 mod pin;
 mod posting;
 mod publish;
+pub mod remember;
 mod review;
 mod setup;
 mod shutdown;

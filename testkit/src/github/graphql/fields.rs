@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::Error;
+use super::{Error, branches};
 use crate::github::auth::is_bot;
 use crate::github::call::Call;
 use crate::github::rest::threads;
@@ -25,6 +25,8 @@ pub fn resolve(world: &mut World, call: &Call, object: &Value, field: &str, args
         ("PullRequestReviewThread", "comments") => connection(items(&object["comments"]), args),
         ("Mutation", "resolveReviewThread") => resolve_thread(world, call, &args["input"]),
         ("Mutation", "markPullRequestReadyForReview") => mark_ready(world, call, &args["input"]),
+        ("Mutation", "createCommitOnBranch") => branches::commit(world, call, &args["input"]),
+        ("Mutation", "deleteRef") => branches::delete(world, call, &args["input"]),
         (kind, _) => object.get(field).cloned().ok_or_else(|| Error {
             kind: "UNDEFINED_FIELD",
             message: format!("The fake has no field '{field}' on type '{kind}'"),
@@ -32,11 +34,11 @@ pub fn resolve(world: &mut World, call: &Call, object: &Value, field: &str, args
     }
 }
 
-fn not_found(what: &str) -> Error {
+pub fn not_found(what: &str) -> Error {
     Error { kind: "NOT_FOUND", message: format!("Could not resolve to {what}.") }
 }
 
-fn needs(world: &World, call: &Call, scope: Scope, access: Access) -> Resolved<()> {
+pub fn needs(world: &World, call: &Call, scope: Scope, access: Access) -> Resolved<()> {
     call.needs(world, scope, access)
         .map_err(|refusal| Error { kind: "FORBIDDEN", message: text(&refusal.body["message"]).to_owned() })
 }

@@ -1,6 +1,7 @@
 //! The GraphQL API. This file walks the query, so that an answer holds exactly the fields that
 //! were asked for; `fields` knows what they mean.
 
+mod branches;
 mod fields;
 
 use graphql_parser::query::{self, Definition, OperationDefinition, Selection, TypeCondition};

@@ -90,6 +90,7 @@ fn route_in_repository(world: &mut World, call: &Call, path: &[&str]) -> Handled
         ("GET", ["branches", name @ ..]) => repository::branch(world, &name.join("/")),
         ("GET", ["rules", "branches", name @ ..]) => repository::rules(world, &name.join("/")),
         ("GET", ["git", "ref", "heads", name @ ..]) => repository::reference(world, &name.join("/")),
+        ("POST", ["git", "refs"]) => repository::create_reference(world, call),
         ("GET", ["compare", range @ ..]) => repository::compare(world, call, &range.join("/")),
         ("GET", ["contents", file @ ..]) => repository::contents(world, call, &file.join("/")),
 

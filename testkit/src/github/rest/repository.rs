@@ -9,7 +9,7 @@ use crate::github::call::{Answer, Call, Handled};
 use crate::github::shapes::{self, LONG_AGO};
 use crate::github::world::{DEFAULT_BRANCH, OWNER};
 use crate::github::{Role, World};
-use crate::merged;
+use crate::{merged, text};
 
 const MAX_COMPARED_FILES: usize = 300;
 const MAX_COMPARED_COMMITS: usize = 250;
@@ -127,6 +127,14 @@ pub fn reference(world: &World, branch: &str) -> Handled {
         "url": world.urls.rest(format!("git/refs/heads/{branch}")),
         "object": { "type": "commit", "sha": sha, "url": world.urls.rest(format!("git/commits/{sha}")) },
     })))
+}
+
+pub fn create_reference(world: &World, call: &Call) -> Handled {
+    let (name, sha) = (text(&call.body["ref"]), text(&call.body["sha"]));
+    let branch = name.strip_prefix("refs/heads/").ok_or_else(|| Answer::error(422, "Reference name is invalid"))?;
+    world.store().resolve(sha).ok_or_else(|| Answer::error(422, "Object does not exist"))?;
+    world.store().git(&["update-ref", name, sha, ""]).ok_or_else(|| Answer::error(422, "Reference already exists"))?;
+    Ok(Answer::created(reference(world, branch)?.body))
 }
 
 pub fn resolve(world: &World, revision: &str) -> Handled<String> {
