@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use curiam_testkit::{GitHub, Model, NewPull, Provider, Repo, block_on, json};
+use curiam_testkit::{Event, GitHub, Job, Model, NewPull, Provider, Repo, block_on, json};
 use tokio::signal::unix::{SignalKind, signal};
 
 use script::Script;
@@ -54,6 +54,9 @@ struct Options {
     /// Name this OpenAI-compatible endpoint in action.env, in place of the scripted model
     #[arg(long)]
     model_url: Option<String>,
+    /// Serve this file as the log of a failed run on the pull request, and make that run the event
+    #[arg(long)]
+    failed_log: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
@@ -68,6 +71,10 @@ fn main() -> Result<()> {
     github.push_as(&repo, &head, BRANCH);
     let title = options.title.unwrap_or_else(|| repo.git(&["log", "-1", "--format=%s", &head]));
     let pull = github.open(NewPull::from_branch(BRANCH).title(&title).body(&options.body));
+    let event = match &options.failed_log {
+        Some(log) => failed_run(&github, pull, log)?,
+        None => github.pull_request_event(pull, "opened"),
+    };
 
     let defects = defects::invent(&repo, &base, &head);
     let titles: Vec<_> = defects.iter().map(|defect| defect.title).collect();
@@ -76,7 +83,7 @@ fn main() -> Result<()> {
     let model = Model::start(move |request| shared.reply(request)).keyless();
     let model_url = options.model_url.unwrap_or_else(|| model.base_url(Provider::OpenAiCompatible));
 
-    let variables = write_action_files(&github, pull, &model_url, out)?;
+    let variables = write_action_files(&github, &event, &model_url, out)?;
     let setup = json!({
         "api_url": github.api_url(), "git_url": github.git_url(), "model_url": model_url,
         "token": GitHub::TOKEN, "pull_request": pull, "findings": titles, "variables": variables,
@@ -92,14 +99,19 @@ fn resolve(repo: &Repo, revision: &str) -> Result<String> {
     sha.with_context(|| format!("{} has no commit `{revision}`", repo.path().display()))
 }
 
+fn failed_run(github: &GitHub, pull: u64, log: &Path) -> Result<Event> {
+    let log = fs::read(log).with_context(|| format!("cannot read {}", log.display()))?;
+    let run = github.run_on_pull(pull, "CI", vec![Job::new("tests", "failure", log)]);
+    Ok(github.workflow_run_event(run))
+}
+
 /// Writes what a runner would provide, and returns the variables.
 fn write_action_files(
     github: &GitHub,
-    pull: u64,
+    event: &Event,
     model_url: &str,
     out: &Path,
 ) -> Result<BTreeMap<&'static str, String>> {
-    let event = github.pull_request_event(pull, "opened");
     let mut variables: BTreeMap<_, _> = event.variables().into_iter().chain(github.variables()).collect();
     for (variable, name, content) in [
         ("GITHUB_EVENT_PATH", "event.json", event.payload.to_string()),
