@@ -21,6 +21,7 @@ keywords! {
 pub struct Inputs {
     command: Option<String>,
     pub pr: Option<u64>,
+    pub run_id: Option<u64>,
     publish: Option<Publishing>,
 }
 
@@ -28,7 +29,9 @@ pub fn prepare(environment: &Environment) -> Result<(Job, Setup)> {
     let inputs: Inputs = environment.options(true)?;
     let (command, flags) =
         inputs.command.as_deref().map(parse_command).transpose()?.map(|cli| (cli.command, cli.options)).unzip();
-    let job = choose_job(event::read(environment)?, command, inputs.pr)?;
+    let call = event::read(environment)?;
+    let command = super::diagnose::complete(command, &inputs, &call, environment);
+    let job = choose_job(call, command, inputs.pr)?;
 
     let is_local = matches!(job, Job::Review(Review { target: Target::Local { .. }, .. }));
     let publish = matches!(job, Job::Publish(_)) || (!is_local && inputs.publish != Some(Publishing::Manual));
@@ -64,6 +67,7 @@ fn choose_job(call: Call, command: Option<Command>, pr: Option<u64>) -> Result<J
             return Ok(Job::Skip(reason));
         }
         Call::Nothing { pull_request, .. } => asked(pr.or(pull_request)),
+        Call::WorkflowRun(event) => return Ok(event.job(command, pr)),
         Call::Dispatch { pull_request } => asked(pr.or(pull_request)),
     };
     match command.unwrap_or(Command::Review(Default::default())).into_job(occasion) {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 
+use super::diagnose::DiagnoseArgs;
 use super::environment::Environment;
 use super::options::Options;
 use crate::consensus::signals::ReviewEvent;
@@ -32,6 +33,14 @@ pub enum Command {
     Review(ReviewArgs),
     /// Post a saved review to its pull request
     Publish(PublishArgs),
+    /// Show what failed in a CI log or a workflow run, and on which line
+    Diagnose(DiagnoseArgs),
+    /// List a pull request's checks, with the required ones marked
+    Checks {
+        /// The pull request [default: this branch's]
+        #[arg(long, value_name = "N")]
+        pr: Option<u64>,
+    },
     /// Check the settings, and print those in force
     Config,
     /// Write a starter workflow and settings
@@ -85,8 +94,11 @@ pub struct Occasion {
 }
 
 impl Cli {
-    pub fn prepare(self, environment: &Environment) -> Result<(Job, Setup)> {
+    pub fn prepare(mut self, environment: &Environment) -> Result<(Job, Setup)> {
         let given: super::action::Inputs = environment.options(false)?;
+        if let Command::Diagnose(args) = &mut self.command {
+            args.take_run_id(&given);
+        }
         let setup = self.options.or(environment.options(false)?).into_setup(
             environment,
             None,
@@ -101,7 +113,8 @@ impl Command {
         match self {
             Self::Review(review) => review.publish,
             Self::Publish(_) => true,
-            Self::Config | Self::Init => false,
+            Self::Diagnose(diagnose) => diagnose.publish,
+            Self::Checks { .. } | Self::Config | Self::Init => false,
         }
     }
 
@@ -123,6 +136,8 @@ impl Command {
             Self::Publish(PublishArgs { report, only, event, pr }) => {
                 Job::Publish(Publish { report, pull_request: pr.or(occasion.pull_request), only, event })
             }
+            Self::Diagnose(args) => Job::Diagnose(args.into_job(occasion.pull_request)),
+            Self::Checks { pr } => Job::Checks { pull_request: pr.or(occasion.pull_request) },
             Self::Config => Job::Config,
             Self::Init => Job::Init,
         }

@@ -22,6 +22,7 @@ pub enum Call {
     Dispatch {
         pull_request: Option<u64>,
     },
+    WorkflowRun(super::workflow_run::Event),
     Nothing {
         reason: String,
         pull_request: Option<u64>,
@@ -63,6 +64,7 @@ pub fn read(environment: &Environment) -> Result<Call> {
     let unreadable = |error: serde_json::Error| bad_input!("{path} is not the payload of a `{name}` event: {error}");
     Ok(match name {
         "pull_request" | "pull_request_target" => on_pull_request(serde_json::from_str(&payload).map_err(unreadable)?),
+        "workflow_run" => Call::WorkflowRun(serde_json::from_str(&payload).map_err(unreadable)?),
         "workflow_dispatch" => {
             let payload: Value = serde_json::from_str(&payload).map_err(unreadable)?;
             let pr = &payload["inputs"]["pr"];

@@ -2,10 +2,12 @@
 
 mod action;
 mod cli;
+mod diagnose;
 mod environment;
 mod event;
 mod logging;
 mod options;
+mod workflow_run;
 
 use std::process::ExitCode;
 

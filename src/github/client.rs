@@ -17,7 +17,7 @@ use crate::net::{self, Network};
 use crate::repo::Remote;
 
 /// GitHub ends any request that takes it more than ten seconds.
-const PATIENCE: Duration = Duration::from_secs(20);
+pub(super) const PATIENCE: Duration = Duration::from_secs(20);
 /// All that one run waits for rate limits.
 const RATE_LIMIT_ALLOWANCE: Duration = Duration::from_secs(180);
 /// GitHub asks for a second between writes when there are many.
@@ -29,7 +29,7 @@ pub struct GitHub {
     /// Octocrab appends `/graphql` to its base, and on Enterprise that is not the REST base.
     graphql: Octocrab,
     pub(super) access: Access,
-    network: Network,
+    pub(super) network: Network,
     pub repo: RepoName,
     pub(super) viewer: OnceCell<String>,
     allowance: Mutex<Duration>,
@@ -99,6 +99,16 @@ impl GitHub {
     pub(super) async fn send<T: DeserializeOwned>(&self, call: Call) -> Result<T> {
         let route = self.route(&call);
         self.with_retries(|| self.attempt(&call, &route)).await
+    }
+
+    /// Deletes what `call` would read. What is gone already is no error.
+    pub(super) async fn delete(&self, call: Call) -> Result<()> {
+        let route = self.route(&call);
+        let attempt = || async {
+            let response = async { octocrab::map_github_error(self.rest._delete(&route, None::<&()>).await?).await };
+            response.await.map(drop).map_err(|error| call.failed(error))
+        };
+        self.with_retries(attempt).await.or_else(|error| if error.is_status(404) { Ok(()) } else { Err(error) })
     }
 
     /// For a write that must happen once. After an unclear failure, `arrived` looks for its result.

@@ -48,6 +48,11 @@ impl GitHub {
         Ok(Marker::parse(body).is_some_and(|marker| marker.kind == kind) && self.is_us(author).await?)
     }
 
+    pub async fn delete_comment(&self, id: u64) -> Result<()> {
+        let call = Call::get(format!("/issues/comments/{id}"));
+        self.delete(call.to("delete a comment", "pull-requests: write")).await
+    }
+
     /// Edits our one comment of this kind in place, or writes it if there is none.
     pub async fn put_comment(
         &self,

@@ -1,27 +1,32 @@
 //! GitHub's API for one repository. Answers are read into curiam's own small types, and all requests
 //! go through `client`, which owns retries and rate limits.
 
+mod actions;
 mod branches;
 mod checks;
 mod client;
 mod comments;
 mod error;
 mod identity;
+mod job_log;
 mod pulls;
 mod repo_name;
 mod reviews;
+mod rollup;
 mod threads;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::SecretString;
 use url::Url;
 
+pub use actions::{WorkflowJob, WorkflowRun};
 pub use branches::{NewCommit, NewPull};
 pub use checks::CheckRun;
 pub use client::GitHub;
 pub use comments::Comment;
 pub use error::{Cause, Error, Result};
 pub use identity::User;
+pub use job_log::JobLogs;
 pub use pulls::{Comparison, PullFile, PullRequest};
 pub use repo_name::RepoName;
 pub use reviews::{InlineComment, NewReview, Review, ReviewState};

@@ -1,6 +1,8 @@
 //! What curiam does. The Action, the command line and a comment all come down to one [`Job`].
 
+pub mod checks;
 mod config;
+pub mod diagnose;
 mod init;
 mod output;
 mod pin;
@@ -8,12 +10,14 @@ mod posting;
 mod publish;
 pub mod remember;
 mod review;
+mod review_run;
 mod setup;
 mod shutdown;
 
 use anyhow::Result;
 
 use crate::consensus::signals::Exit;
+use crate::github::WorkflowRun;
 pub use output::Output;
 pub use publish::Publish;
 pub use review::{REVIEW_LABEL, Review, Target, Trigger};
@@ -22,6 +26,12 @@ pub use setup::Setup;
 pub enum Job {
     Review(Review),
     Publish(Publish),
+    /// A review of the pull request that this run belongs to.
+    ReviewOfRun(Review, Box<WorkflowRun>),
+    Diagnose(diagnose::Diagnose),
+    Checks {
+        pull_request: Option<u64>,
+    },
     Config,
     Init,
     /// An event that calls for no work, and why.
@@ -33,6 +43,9 @@ impl Job {
         match self {
             Self::Review(review) => review.run(setup).await,
             Self::Publish(publish) => publish.run(setup).await,
+            Self::ReviewOfRun(review, run) => review_run::run(setup, review, &run).await,
+            Self::Diagnose(diagnose) => diagnose.run(setup).await,
+            Self::Checks { pull_request } => checks::run(setup, pull_request).await,
             Self::Config => config::run(setup).await,
             Self::Init => init::run(setup),
             Self::Skip(reason) => setup.output.skipped(&reason).map(|()| Exit::Done),

@@ -38,6 +38,16 @@ impl Setup {
         Repo::discover(&self.repo_dir)
     }
 
+    pub fn current_branch(&self) -> Option<String> {
+        self.checkout().ok()?.current_branch().ok()?
+    }
+
+    /// The repository that holds the checkout's branches: a fork, or else the one that we are connected to.
+    pub fn pushes_to(&self, github: &GitHub) -> RepoName {
+        let origin = self.checkout().ok().and_then(|checkout| checkout.remote_url("origin"));
+        origin.and_then(|url| RepoName::from_remote_url(&url)).unwrap_or_else(|| github.repo.clone())
+    }
+
     /// GitHub, for the repository that was named or else for the checkout's.
     pub fn connect(&self) -> Result<GitHub> {
         let from_remotes = || {

@@ -65,3 +65,6 @@ pub use failure::{Failure, Severity, merge};
 pub use infrastructure::{Infrastructure, Outage};
 pub use sniff::NotALog;
 pub use tree::Tree;
+
+/// Whoever feeds an [`Extractor`] refuses a longer log.
+pub const MAX_LOG_BYTES: u64 = 2 << 30;

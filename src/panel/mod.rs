@@ -8,6 +8,7 @@ mod brief;
 mod budget;
 mod conversation;
 mod examine;
+mod explain;
 mod find;
 mod seats;
 pub mod tasks;
@@ -21,6 +22,7 @@ pub use bench::Bench;
 pub use brief::{Background, Brief, Description};
 pub use budget::Budget;
 pub use conversation::{Conversation, Failure, Opening};
+pub use explain::explain;
 pub use find::Reading;
 pub use seats::{Roster, Seat, model_of_seat};
 

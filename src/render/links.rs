@@ -21,6 +21,10 @@ impl Links {
         format!("{}/blob/{commit}/{}", self.repo_url, encode_path(path))
     }
 
+    pub fn run(&self, id: u64) -> String {
+        format!("{}/actions/runs/{id}", self.repo_url)
+    }
+
     /// `path:line` as Markdown, linked when there is a line and somewhere to link to.
     pub fn place(links: Option<&Self>, commit: &Sha, path: &str, lines: Option<(u32, u32)>) -> String {
         let Some((first, last)) = lines else { return markdown::code(path) };

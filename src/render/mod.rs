@@ -2,7 +2,9 @@
 //! on its way out, so that a saved report is as safe to post as a fresh one.
 
 pub mod check;
+pub mod check_table;
 pub mod comment;
+pub mod diagnosis;
 mod gate;
 mod links;
 pub mod markdown;

@@ -6,6 +6,7 @@ mod fetch;
 mod history;
 mod revisions;
 mod snapshot;
+mod tracked;
 mod worktree;
 
 use std::path::{Path, PathBuf};

@@ -11,6 +11,7 @@ keywords! {
     pub enum MarkerKind {
         Summary = "summary",
         Review = "review",
+        Diagnosis = "diagnosis",
         Finding = "finding",
         Answer = "answer",
     }

@@ -1,5 +1,8 @@
 //! The result of a review. It is what `--format json` prints, and all that publishing needs.
 
+pub mod board;
+pub mod checks;
+pub mod diagnosis;
 mod finding;
 mod gate;
 pub mod marker;

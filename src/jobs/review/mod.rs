@@ -13,7 +13,7 @@ use super::shutdown::unless_cancelled;
 use super::{Setup, pin};
 use crate::consensus::signals::{Exit, Signals};
 use crate::error::bad_input;
-pub use admission::{REVIEW_LABEL, Trigger};
+pub use admission::{REVIEW_LABEL, Trigger, superseded};
 use session::Session;
 
 pub struct Review {

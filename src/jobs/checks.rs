@@ -1,0 +1,51 @@
+//! Shows a pull request's check runs and commit statuses, with the required ones marked.
+
+use anyhow::Result;
+
+use super::Setup;
+use super::setup::first_look;
+use crate::consensus::signals::Exit;
+use crate::error::bad_input;
+use crate::github::{GitHub, PullRequest};
+use crate::local;
+use crate::render::{self, Format, check_table, plain};
+use crate::report::Status;
+use crate::report::checks::CheckTable;
+
+pub async fn run(setup: &Setup, pull_request: Option<u64>) -> Result<Exit> {
+    let github = setup.connect()?;
+    let pull = match pull_request {
+        Some(number) => first_look(&github, number).await?,
+        None => pull_request_of_branch(setup, &github).await?,
+    };
+    let table = table(setup, &github, &pull).await?;
+    local::print(&match setup.output.format {
+        Format::Text => check_table::text(&table),
+        Format::Markdown => plain::inert(&check_table::markdown(&table)),
+        Format::Json => render::json(&table),
+        Format::Sarif => return Err(bad_input!("`checks` has no SARIF form. Use text, markdown or json.")),
+    })?;
+    if let Some(runner) = &setup.output.runner {
+        runner.add_to_summary(&check_table::markdown(&table))?;
+    }
+    setup.output.ended_without_report(Status::Complete).map(|()| Exit::Done)
+}
+
+/// [`check_table::markdown`] makes a comment of it.
+pub async fn table(setup: &Setup, github: &GitHub, pull: &PullRequest) -> Result<CheckTable> {
+    let (mut checks, required) =
+        tokio::try_join!(github.checks_on(&pull.head.sha), github.required_checks(&pull.base.name))?;
+    for check in &mut checks {
+        for text in [&mut check.name].into_iter().chain(&mut check.detail).chain(&mut check.url) {
+            *text = setup.redactor.redact(text).into_owned();
+        }
+    }
+    Ok(CheckTable::new(pull.number, pull.head.sha.clone(), checks, &required))
+}
+
+async fn pull_request_of_branch(setup: &Setup, github: &GitHub) -> Result<PullRequest> {
+    let remedy = "Name a pull request with `--pr N`.";
+    let branch = setup.current_branch().ok_or_else(|| bad_input!("no branch is checked out here. {remedy}"))?;
+    let pulls = github.pull_requests_from(&setup.pushes_to(github).to_string(), &branch).await?;
+    pulls.into_iter().next().ok_or_else(|| bad_input!("`{branch}` has no open pull request. {remedy}"))
+}

@@ -1,0 +1,56 @@
+//! Adds a model's explanation. Whatever goes wrong here, the diagnosis stands as it was, with a note.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+
+use crate::change::Sha;
+use crate::context::Subject;
+use crate::jobs::Setup;
+use crate::jobs::shutdown::unless_cancelled;
+use crate::local::Progress;
+use crate::model::Choice;
+use crate::panel::{self, Bench, Budget};
+use crate::repo::Repo;
+use crate::report::diagnosis::{Diagnosis, Failure};
+use crate::settings::{LEAD, Settings};
+
+/// The failures are known already, and must not wait long for prose.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// The code that failed.
+pub struct Code {
+    pub repo: Repo,
+    /// Where the change begins; the head itself if that is not known.
+    pub base: Sha,
+    pub head: Sha,
+    pub settings: Settings,
+}
+
+pub fn has_model(setup: &Setup) -> bool {
+    matches!(setup.models.choice, Choice::Model(_))
+}
+
+/// `code` is only awaited if there is a model, and something for it to explain.
+pub async fn add(setup: &Setup, diagnosis: &mut Diagnosis, code: impl Future<Output = Result<Code>>) {
+    if !has_model(setup) || !diagnosis.failures.iter().any(Failure::is_in_the_code) {
+        return;
+    }
+    let (budget, progress) = (Arc::new(Budget::new(setup.max_cost)), Progress::on_terminal());
+    let ask = async {
+        let Code { repo, base, head, settings } = code.await?;
+        let seat = setup.seat(LEAD, &settings)?;
+        let (ignore, redactor) = (settings.ignore.clone(), setup.redactor.clone());
+        let subject = repo.run(move |repo| Subject::new(repo, base, head, ignore, redactor)).await?;
+        let bench = Bench::new(subject.into(), &settings, budget.clone(), progress.clone());
+        Ok(panel::explain(&bench, &seat, &settings.language, diagnosis).await?)
+    };
+    let result = tokio::time::timeout(PATIENCE, unless_cancelled(ask)).await;
+    progress.clear();
+    diagnosis.usage = budget.usage();
+    match result.unwrap_or_else(|_| Err(anyhow!("the model took over {} s.", PATIENCE.as_secs()))) {
+        Ok(explanation) => diagnosis.explanation = Some(explanation),
+        Err(error) => diagnosis.notices.push(setup.redactor.redact(&format!("No explanation: {error:#}")).into_owned()),
+    }
+}

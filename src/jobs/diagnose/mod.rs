@@ -1,0 +1,106 @@
+//! Diagnoses failed CI: read the logs, place the failures, ask whose fault they are, show them, post them.
+
+mod blame;
+mod board;
+mod evidence;
+mod explain;
+mod log;
+mod output;
+mod posting;
+mod runs;
+mod scene;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Setup;
+use crate::consensus::signals::Exit;
+use crate::github::{GitHub, WorkflowRun};
+use crate::render::Links;
+use crate::report::diagnosis::Diagnosis;
+use scene::Scene;
+
+pub const DEFAULT_DIGEST_TOKENS: usize = 3_000;
+
+pub struct Diagnose {
+    pub source: Source,
+    /// The size of the digest.
+    pub max_tokens: usize,
+}
+
+pub enum Source {
+    /// A log or an archive of logs; `-` is standard input.
+    Log(PathBuf),
+    Runs(Runs),
+}
+
+pub enum Runs {
+    Id(u64),
+    /// The latest run of each workflow on its head.
+    OfPullRequest(u64),
+    /// The latest failed run of the checked-out branch.
+    OfThisBranch,
+    /// The run whose end is the event.
+    Finished(Box<WorkflowRun>),
+    /// The run of which we are the last job.
+    Own(u64),
+}
+
+impl Runs {
+    /// Whether nobody asked for these by name, so that the settings decide what is done and spent.
+    fn is_automatic(&self) -> bool {
+        matches!(self, Self::Finished(_) | Self::Own(_))
+    }
+}
+
+/// Ends an automatic diagnosis early without being a failure.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Skip(String);
+
+impl Diagnose {
+    pub async fn run(&self, setup: &Setup) -> Result<Exit> {
+        let result = match &self.source {
+            Source::Log(path) => log::run(setup, path, self.max_tokens).await,
+            Source::Runs(runs) => self.diagnose_runs(setup, runs).await,
+        };
+        match result.map_err(anyhow::Error::downcast::<Skip>) {
+            Ok(exit) => Ok(exit),
+            Err(Ok(Skip(reason))) => setup.output.skipped(&reason).map(|()| Exit::Done),
+            Err(Err(error)) => Err(error),
+        }
+    }
+
+    async fn diagnose_runs(&self, setup: &Setup, runs: &Runs) -> Result<Exit> {
+        let github = setup.connect()?;
+        let scene = Scene::find(setup, &github, runs).await?;
+        let diagnosis = explained(setup, &github, &scene, runs, self.max_tokens).await?;
+        let shown = output::show(setup, &diagnosis, Some(&Links { repo_url: github.web_url() }));
+        let delivered = !setup.publish || posting::deliver(setup, &github, &scene, runs, &diagnosis).await;
+        shown?;
+        Ok(if delivered && diagnosis.problems.is_empty() { Exit::Done } else { Exit::Incomplete })
+    }
+}
+
+/// The failures of `runs`, with no model asked and nothing shown or posted.
+pub async fn failures_of(setup: &Setup, github: &GitHub, runs: &Runs) -> Result<Diagnosis> {
+    let scene = Scene::find(setup, github, runs).await?;
+    Ok(runs::examine(setup, github, &scene, runs, DEFAULT_DIGEST_TOKENS).await?.0)
+}
+
+/// As [`failures_of`], and explained if there is a model.
+pub async fn diagnosis_of(setup: &Setup, github: &GitHub, runs: &Runs) -> Result<Diagnosis> {
+    explained(setup, github, &Scene::find(setup, github, runs).await?, runs, DEFAULT_DIGEST_TOKENS).await
+}
+
+async fn explained(setup: &Setup, github: &GitHub, scene: &Scene, runs: &Runs, max_tokens: usize) -> Result<Diagnosis> {
+    let (mut diagnosis, code) = runs::examine(setup, github, scene, runs, max_tokens).await?;
+    if let Some(code) = code {
+        let has_consent = !runs.is_automatic() || !scene.is_from_fork || code.settings.diagnose.explain_forks;
+        if has_consent {
+            explain::add(setup, &mut diagnosis, async { Ok(code) }).await;
+        }
+    }
+    Ok(diagnosis)
+}

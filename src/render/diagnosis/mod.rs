@@ -1,0 +1,103 @@
+//! A diagnosis in each form. Every word of a failure comes from a log, which anyone may have written.
+
+pub mod page;
+mod terminal;
+
+use itertools::Itertools;
+
+use super::check::{Annotation, AnnotationLevel};
+use super::{Format, Links, json, plain, sarif};
+use crate::report::diagnosis::{Cause, Diagnosis, Failure};
+use crate::text;
+
+const MAX_EXCERPT_LINES: usize = 14;
+const MAX_EXCERPT_LINE_BYTES: usize = 200;
+
+/// A diagnosis as it is printed.
+pub fn printed(diagnosis: &Diagnosis, format: Format, links: Option<&Links>) -> String {
+    match format {
+        Format::Text => terminal::render(diagnosis),
+        Format::Markdown => plain::inert(&page::standalone(diagnosis, links)),
+        Format::Json => json(diagnosis),
+        Format::Sarif => {
+            json(&sarif::log(&diagnosis.failures.iter().map(annotation).collect_vec(), &diagnosis.problems))
+        }
+    }
+}
+
+/// For the failures that are in a file.
+pub fn annotations<'a>(failures: impl IntoIterator<Item = &'a Failure>) -> impl Iterator<Item = Annotation> {
+    let placed = failures.into_iter().filter(|failure| failure.path.is_some());
+    placed.unique_by(|failure| (&failure.path, failure.line, &failure.test, &failure.message)).map(annotation)
+}
+
+fn annotation(failure: &Failure) -> Annotation {
+    let line = failure.line.unwrap_or(1).max(1);
+    let is_the_authors = !failure.warning && matches!(failure.cause, Cause::Code | Cause::Unknown);
+    let blame = cause(failure.cause).zip(failure.evidence.as_ref()).map(|(cause, why)| format!("{cause}: {why}"));
+    let title = match &failure.test {
+        Some(test) => format!("{test} failed"),
+        None => failure.message.clone(),
+    };
+    Annotation {
+        path: failure.path.clone().unwrap_or_default(),
+        lines: line..=line,
+        level: if is_the_authors { AnnotationLevel::Failure } else { AnnotationLevel::Warning },
+        rule: failure.tool.clone(),
+        title: plain::inert(&title),
+        message: plain::inert(&[Some(failure.message.clone()), blame, excerpt(failure)].iter().flatten().join("\n\n")),
+    }
+}
+
+/// The name of a cause that is worth pointing out.
+fn cause(cause: Cause) -> Option<&'static str> {
+    match cause {
+        Cause::Infrastructure => Some("Infrastructure"),
+        Cause::Flaky => Some("Flaky"),
+        Cause::AlreadyBroken => Some("Already broken"),
+        Cause::Code | Cause::Unknown => None,
+    }
+}
+
+/// The failure's lines of the log, cut to a glance. A single line that holds the message adds nothing.
+fn excerpt(failure: &Failure) -> Option<String> {
+    let excerpt = textwrap::dedent(&failure.excerpt);
+    let mut lines = excerpt.trim_end().lines().map(|line| text::clip(line, MAX_EXCERPT_LINE_BYTES)).collect_vec();
+    if lines.len() > MAX_EXCERPT_LINES {
+        lines.splice(MAX_EXCERPT_LINES / 2..lines.len() - MAX_EXCERPT_LINES / 2, ["…".into()]);
+    }
+    let adds_nothing =
+        lines.is_empty() || (lines.len() == 1 && (failure.path.is_some() || lines[0] == failure.message));
+    (!adds_nothing).then(|| lines.join("\n"))
+}
+
+/// "3 failures (1 flaky) and 2 warnings".
+pub fn tally(failures: &[&Failure]) -> String {
+    let (warnings, errors): (Vec<&Failure>, Vec<&Failure>) = failures.iter().partition(|failure| failure.warning);
+    let excused = errors.iter().filter_map(|failure| cause(failure.cause)).sorted().dedup_with_count();
+    let excused = excused.map(|(count, cause)| format!("{count} {}", cause.to_lowercase())).join(", ");
+    let excused = if excused.is_empty() { excused } else { format!(" ({excused})") };
+    let parts = [
+        (!errors.is_empty()).then(|| text::count(errors.len(), "failure") + &excused),
+        (!warnings.is_empty()).then(|| text::count(warnings.len(), "warning")),
+    ];
+    parts.into_iter().flatten().join(" and ")
+}
+
+/// The whole result in a few words.
+pub fn headline(diagnosis: &Diagnosis) -> String {
+    match diagnosis.failures.as_slice() {
+        [] if !diagnosis.problems.is_empty() => "Not diagnosed".into(),
+        [] => "No failure found".into(),
+        failures => tally(&failures.iter().collect_vec()),
+    }
+}
+
+/// "a, b, c and others".
+fn job_names(failure: &Failure, show: impl Fn(&str) -> String) -> Option<String> {
+    let mut names = failure.jobs.iter().take(3).map(|job| show(&text::clip(job, 80))).collect_vec();
+    if failure.jobs.len() > names.len() {
+        names.push("others".into());
+    }
+    (!names.is_empty()).then(|| text::and_list(&names))
+}

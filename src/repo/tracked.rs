@@ -1,0 +1,32 @@
+//! The names of the files that a repository tracks now, and a stand-in for when there is no repository.
+
+use anyhow::Result;
+use git2::{Repository, Signature};
+
+use super::{Repo, configure, sha};
+use crate::change::Sha;
+
+impl Repo {
+    /// Those in the index, which is quick to read. A bare repository gives those of `HEAD`.
+    pub fn tracked_paths(&self) -> Result<Vec<String>> {
+        if self.work_dir()?.is_none() {
+            return Ok(self.snapshot(self.resolve("HEAD")?).files()?.iter().map(|file| file.path.clone()).collect());
+        }
+        self.with(|handle| {
+            Ok(handle.index()?.iter().map(|entry| String::from_utf8_lossy(&entry.path).into_owned()).collect())
+        })
+    }
+
+    /// A temporary repository, and its one commit, which has no file.
+    pub fn empty() -> Result<(Self, Sha)> {
+        configure();
+        let scratch = tempfile::Builder::new().prefix("curiam-").tempdir()?;
+        let handle = Repository::init_bare(scratch.path())?;
+        let commit = {
+            let tree = handle.find_tree(handle.treebuilder(None)?.write()?)?;
+            let author = Signature::now("curiam", "curiam@localhost")?;
+            handle.commit(None, &author, &author, "No source is available", &tree, &[])?
+        };
+        Ok((Self::new(handle, Some(scratch)), sha(commit)))
+    }
+}

@@ -1,0 +1,103 @@
+//! What the one diagnosis comment on a pull request knows: the latest result of each workflow.
+//! Workflows finish on their own and in any order, so a run replaces only an older run of its series.
+
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use serde::{Deserialize, Serialize};
+
+use super::diagnosis::{Diagnosis, Explanation, Failure, Run};
+use crate::text;
+
+const MAX_ENTRIES: usize = 20;
+const MAX_FAILURES: usize = 8;
+const MAX_JOBS: usize = 8;
+const MAX_TEXT_BYTES: usize = 1_200;
+/// The failures of a run that are shown with their lines of the log.
+pub const WITH_EXCERPT: usize = 3;
+
+/// The entry that changed last comes first.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Board(pub Vec<Entry>);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    pub run: Run,
+    /// The first few.
+    pub failures: Vec<Failure>,
+    pub total: usize,
+    pub explanation: Option<Explanation>,
+    /// It passes on the very commit on which it had failed.
+    pub flaky: bool,
+}
+
+impl Entry {
+    /// One for each run that passed or has failures. The explanation goes with the first failure.
+    pub fn all_of(diagnosis: &Diagnosis) -> Vec<Self> {
+        let explained = diagnosis.failures.first().and_then(|failure| failure.run);
+        let entry = |run: &Run| Self {
+            run: run.clone(),
+            failures: diagnosis.failures_of(run).take(MAX_FAILURES).enumerate().map(abridged).collect(),
+            total: diagnosis.failures_of(run).count(),
+            explanation: diagnosis.explanation.clone().filter(|_| explained == Some(run.id)),
+            flaky: false,
+        };
+        diagnosis.runs.iter().map(entry).filter(|entry| entry.run.passed || entry.total > 0).collect()
+    }
+
+    fn age(&self) -> (u64, u32) {
+        (self.run.id, self.run.attempt)
+    }
+}
+
+fn abridged((rank, failure): (usize, &Failure)) -> Failure {
+    let mut failure = failure.clone();
+    if rank >= WITH_EXCERPT {
+        failure.excerpt.clear();
+    }
+    failure.jobs.truncate(MAX_JOBS);
+    failure.texts().for_each(|text| *text = text::clip(text, MAX_TEXT_BYTES).into_owned());
+    failure
+}
+
+impl Board {
+    /// A payload that cannot be read is an empty board, which the next failure overwrites.
+    pub fn unpack(payload: &str) -> Self {
+        let json = BASE64_STANDARD_NO_PAD.decode(payload).unwrap_or_default();
+        serde_json::from_slice(&json).unwrap_or_default()
+    }
+
+    pub fn pack(&self) -> String {
+        BASE64_STANDARD_NO_PAD.encode(serde_json::to_vec(self).expect("plain data"))
+    }
+
+    pub fn entry(&self, series: &str) -> Option<&Entry> {
+        self.0.iter().find(|entry| entry.run.series == series)
+    }
+
+    /// Whether this result, or a later one of its series, is shown. A pass needs no entry of its own.
+    pub fn reflects(&self, run: &Run) -> bool {
+        self.entry(&run.series)
+            .map_or(run.passed, |known| known.age() >= (run.id, run.attempt) || (known.run.passed && run.passed))
+    }
+
+    /// Returns whether anything changed.
+    pub fn record(&mut self, mut entry: Entry) -> bool {
+        match self.entry(&entry.run.series) {
+            Some(known) if known.age() > entry.age() || *known == entry => return false,
+            known if entry.run.passed => match known.filter(|known| !known.run.passed) {
+                Some(failed) => entry.flaky = failed.run.head == entry.run.head,
+                None => return false,
+            },
+            _ => {}
+        }
+        self.0.retain(|known| known.run.series != entry.run.series);
+        self.0.insert(0, entry);
+        self.0.truncate(MAX_ENTRIES);
+        true
+    }
+
+    /// Gives up one detail of the entry that has been here longest. False when none is left.
+    pub fn shrink(&mut self) -> bool {
+        let fullest = self.0.iter_mut().rfind(|entry| !entry.failures.is_empty() || entry.explanation.is_some());
+        fullest.is_some_and(|entry| entry.failures.pop().is_some() || entry.explanation.take().is_some())
+    }
+}

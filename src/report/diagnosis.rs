@@ -1,0 +1,178 @@
+//! The result of a diagnosis. It is what `curiam diagnose --format json` prints.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Status, Usage, VERSION};
+use crate::change::Sha;
+use crate::keyword::keywords;
+use crate::logs::{self, BYTES_PER_TOKEN, Outage, Severity};
+use crate::redact::Redactor;
+use crate::text;
+
+keywords! {
+    #[derive(Default)]
+    pub enum Cause {
+        Code = "code",
+        Infrastructure = "infrastructure",
+        Flaky = "flaky",
+        AlreadyBroken = "already_broken",
+        #[default]
+        Unknown = "unknown",
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Diagnosis {
+    pub version: u32,
+    /// Root cause first.
+    pub failures: Vec<Failure>,
+    /// The lines of the logs that are worth reading.
+    pub digest: String,
+    pub explanation: Option<Explanation>,
+    /// Empty for a log that the user supplied.
+    pub runs: Vec<Run>,
+    /// What could not be read, each with its remedy.
+    pub problems: Vec<String>,
+    pub notices: Vec<String>,
+    pub usage: Usage,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Failure {
+    pub message: String,
+    pub path: Option<String>,
+    pub line: Option<u32>,
+    pub column: Option<u32>,
+    pub test: Option<String>,
+    pub tool: String,
+    pub excerpt: String,
+    pub cause: Cause,
+    /// What shows the cause.
+    pub evidence: Option<String>,
+    /// The other run that the evidence speaks of.
+    pub evidence_run: Option<u64>,
+    /// A linter's warning.
+    pub warning: bool,
+    /// The place as the log gives it, when the log is not about the checkout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub printed_place: Option<String>,
+    pub step: Option<String>,
+    pub jobs: Vec<String>,
+    pub run: Option<u64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Explanation {
+    pub text: String,
+    pub fix: String,
+    pub model: String,
+}
+
+/// One attempt of a workflow run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Run {
+    pub id: u64,
+    pub attempt: u32,
+    pub workflow: String,
+    /// Shared by the runs that replace each other.
+    pub series: String,
+    pub head: Sha,
+    pub passed: bool,
+}
+
+impl Default for Diagnosis {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            failures: Vec::new(),
+            digest: String::new(),
+            explanation: None,
+            runs: Vec::new(),
+            problems: Vec::new(),
+            notices: Vec::new(),
+            usage: Usage::default(),
+        }
+    }
+}
+
+impl Diagnosis {
+    pub fn status(&self) -> Status {
+        match (self.problems.is_empty(), self.failures.is_empty()) {
+            (true, _) => Status::Complete,
+            (false, false) => Status::Partial,
+            (false, true) => Status::Failed,
+        }
+    }
+
+    pub fn failures_of(&self, run: &Run) -> impl Iterator<Item = &Failure> {
+        self.failures.iter().filter(|failure| failure.run == Some(run.id))
+    }
+
+    /// Hides the credentials in all that came from a log. A mask can be longer than what it hides,
+    /// so the digest is held to `max_tokens` again.
+    pub fn redact(&mut self, redactor: &Redactor, max_tokens: usize) {
+        let of_failures = self.failures.iter_mut().flat_map(Failure::texts);
+        let names = self.runs.iter_mut().map(|run| &mut run.workflow);
+        for text in of_failures.chain(names).chain(&mut self.problems).chain(&mut self.notices) {
+            *text = redactor.redact(text).into_owned();
+        }
+        self.digest = text::clip(&redactor.redact(&self.digest), max_tokens.saturating_mul(BYTES_PER_TOKEN)).into();
+    }
+}
+
+impl Failure {
+    /// `path:line:column`, as far as they are known.
+    pub fn place(&self) -> Option<String> {
+        let numbers = self.line.into_iter().chain(self.line.and(self.column));
+        Some(numbers.fold(self.path.clone()?, |place, number| format!("{place}:{number}")))
+    }
+
+    /// Whether changing the code under test could mend it.
+    pub fn is_in_the_code(&self) -> bool {
+        !matches!(self.cause, Cause::Infrastructure | Cause::Flaky)
+    }
+
+    pub fn blame(&mut self, cause: Cause, evidence: String, run: Option<u64>) {
+        (self.cause, self.evidence, self.evidence_run) = (cause, Some(evidence), run);
+    }
+
+    pub fn blame_outage(&mut self, outage: &logs::Infrastructure) {
+        let what = match outage.kind {
+            Outage::Disk => "the disk was full",
+            Outage::Memory => "memory ran out",
+            Outage::Network => "the network failed",
+            Outage::RunnerLost => "the runner was lost",
+            Outage::RateLimit => "a rate limit was reached",
+        };
+        self.blame(Cause::Infrastructure, format!("{what}: {}", outage.evidence), None);
+    }
+
+    pub fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let Self { message, excerpt, path, test, evidence, printed_place, step, jobs, .. } = self;
+        let optional = [path, test, evidence, printed_place, step].into_iter().flatten();
+        [message, excerpt].into_iter().chain(optional).chain(jobs)
+    }
+}
+
+/// With the cause that the log alone shows.
+impl From<logs::Failure> for Failure {
+    fn from(found: logs::Failure) -> Self {
+        let mut failure = Self {
+            message: found.message,
+            path: found.path,
+            line: found.line,
+            column: found.column,
+            test: found.test,
+            tool: found.tool.into(),
+            excerpt: found.excerpt,
+            cause: if found.cancelled { Cause::Unknown } else { Cause::Code },
+            warning: found.severity == Severity::Warning,
+            step: found.step,
+            jobs: found.jobs.into_iter().filter(|job| !job.is_empty()).collect(),
+            ..Self::default()
+        };
+        found.infrastructure.iter().for_each(|outage| failure.blame_outage(outage));
+        failure
+    }
+}
