@@ -42,7 +42,7 @@ pub fn group<'a>(files: impl IntoIterator<Item = &'a FileChange>) -> Vec<Vec<&'a
     cohorts
 }
 
-fn folder(path: &str) -> &str {
+pub(super) fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 

@@ -2,6 +2,7 @@
 
 pub mod cohorts;
 mod prepare;
+pub mod related;
 pub mod shards;
 mod subject;
 

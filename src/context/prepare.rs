@@ -19,15 +19,15 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 
 pub fn change(base: &Snapshot, head: &Snapshot, ignore: Globs, redactor: &Redactor) -> Result<Change> {
     let mut files = base.repo().changed_files(base.commit(), head.commit())?;
-    let rules = rules_at(base, &files, ignore)?;
+    let rules = rules_at(base, files.iter().map(FileChange::path), ignore)?;
     for file in &mut files {
         read(base.repo(), file, &rules, redactor)?;
     }
     Ok(Change { files })
 }
 
-fn rules_at(base: &Snapshot, files: &[FileChange], ignore: Globs) -> Result<Rules> {
-    let paths = files.iter().map(FileChange::path);
+/// With the attributes of every folder above `paths`.
+pub fn rules_at<'a>(base: &Snapshot, paths: impl Iterator<Item = &'a str>, ignore: Globs) -> Result<Rules> {
     let parents = paths.flat_map(|path| path.match_indices('/').map(|(slash, _)| &path[..=slash]));
     let mut rules = Rules::new(ignore);
     for folder in parents.chain([""]).collect::<BTreeSet<_>>() {

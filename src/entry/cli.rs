@@ -41,6 +41,8 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         pr: Option<u64>,
     },
+    /// Show what the reviewers would be given with a change, and why
+    Context(ChangeArgs),
     /// Check the settings, and print those in force
     Config,
     /// Write a starter workflow and settings
@@ -48,7 +50,7 @@ pub enum Command {
 }
 
 #[derive(Default, Args)]
-pub struct ReviewArgs {
+pub struct ChangeArgs {
     /// What the change is to be merged into [default: the main branch]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
@@ -58,6 +60,12 @@ pub struct ReviewArgs {
     /// A pull request. The checkout is left alone
     #[arg(long, value_name = "N", conflicts_with_all = ["base", "head"])]
     pr: Option<u64>,
+}
+
+#[derive(Default, Args)]
+pub struct ReviewArgs {
+    #[command(flatten)]
+    change: ChangeArgs,
     /// Seats in place of the level's, such as engineer,security
     #[arg(long, value_name = "SEATS", value_delimiter = ',')]
     reviewers: Vec<String>,
@@ -108,13 +116,25 @@ impl Cli {
     }
 }
 
+impl ChangeArgs {
+    fn into_target(self, occasion: Occasion) -> Target {
+        let Self { base, head, pr } = self;
+        let implied = occasion.pull_request.filter(|_| base.is_none() && head.is_none());
+        match (pr, implied) {
+            (Some(number), _) if pr != implied => Target::PullRequest { number, trigger: Trigger::Asked },
+            (_, Some(number)) => Target::PullRequest { number, trigger: occasion.trigger },
+            _ => Target::Local { base, head },
+        }
+    }
+}
+
 impl Command {
     fn asks_to_publish(&self) -> bool {
         match self {
             Self::Review(review) => review.publish,
             Self::Publish(_) => true,
             Self::Diagnose(diagnose) => diagnose.publish,
-            Self::Checks { .. } | Self::Config | Self::Init => false,
+            Self::Checks { .. } | Self::Context(_) | Self::Config | Self::Init => false,
         }
     }
 
@@ -124,20 +144,15 @@ impl Command {
 
     pub fn into_job(self, occasion: Occasion) -> Job {
         match self {
-            Self::Review(ReviewArgs { base, head, pr, reviewers, focus, sarif, .. }) => {
-                let implied = occasion.pull_request.filter(|_| base.is_none() && head.is_none());
-                let target = match (pr, implied) {
-                    (Some(number), _) if pr != implied => Target::PullRequest { number, trigger: Trigger::Asked },
-                    (_, Some(number)) => Target::PullRequest { number, trigger: occasion.trigger },
-                    _ => Target::Local { base, head },
-                };
-                Job::Review(Review { target, reviewers, focus, sarif })
+            Self::Review(ReviewArgs { change, reviewers, focus, sarif, .. }) => {
+                Job::Review(Review { target: change.into_target(occasion), reviewers, focus, sarif })
             }
             Self::Publish(PublishArgs { report, only, event, pr }) => {
                 Job::Publish(Publish { report, pull_request: pr.or(occasion.pull_request), only, event })
             }
             Self::Diagnose(args) => Job::Diagnose(args.into_job(occasion.pull_request)),
             Self::Checks { pr } => Job::Checks { pull_request: pr.or(occasion.pull_request) },
+            Self::Context(change) => Job::Context(change.into_target(occasion)),
             Self::Config => Job::Config,
             Self::Init => Job::Init,
         }

@@ -2,6 +2,7 @@
 
 pub mod checks;
 mod config;
+mod context;
 pub mod diagnose;
 mod init;
 mod output;
@@ -32,6 +33,7 @@ pub enum Job {
     Checks {
         pull_request: Option<u64>,
     },
+    Context(Target),
     Config,
     Init,
     /// An event that calls for no work, and why.
@@ -46,6 +48,7 @@ impl Job {
             Self::ReviewOfRun(review, run) => review_run::run(setup, review, &run).await,
             Self::Diagnose(diagnose) => diagnose.run(setup).await,
             Self::Checks { pull_request } => checks::run(setup, pull_request).await,
+            Self::Context(target) => context::run(setup, &target).await,
             Self::Config => config::run(setup).await,
             Self::Init => init::run(setup),
             Self::Skip(reason) => setup.output.skipped(&reason).map(|()| Exit::Done),

@@ -52,7 +52,7 @@ impl Repo {
     }
 }
 
-fn walk<'a>(
+pub(super) fn walk<'a>(
     handle: &'a Repository,
     from: &Sha,
     not_in: Option<&Sha>,

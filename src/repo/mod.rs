@@ -1,6 +1,7 @@
 //! A git repository, read through its objects. Nothing here runs a hook, a filter program or a diff
 //! driver, and nothing writes to the user's repository. Every call blocks.
 
+mod co_change;
 mod diff;
 mod fetch;
 mod history;
@@ -93,7 +94,12 @@ impl Repo {
 
     /// A file's bytes, or `None` past [`MAX_FILE_BYTES`].
     pub fn blob(&self, id: &Sha) -> Result<Option<Vec<u8>>> {
-        self.with(|handle| read_blob(handle, oid(id)?))
+        self.blob_within(id, MAX_FILE_BYTES)
+    }
+
+    /// A file's bytes, or `None` past `max_bytes`.
+    pub fn blob_within(&self, id: &Sha, max_bytes: usize) -> Result<Option<Vec<u8>>> {
+        self.with(|handle| read_blob_within(handle, oid(id)?, max_bytes))
     }
 
     /// Whether these commits can be read here in full. A partial clone has commits without their files.
@@ -107,11 +113,15 @@ impl Repo {
 }
 
 fn read_blob(handle: &Repository, id: Oid) -> Result<Option<Vec<u8>>> {
+    read_blob_within(handle, id, MAX_FILE_BYTES)
+}
+
+fn read_blob_within(handle: &Repository, id: Oid, max_bytes: usize) -> Result<Option<Vec<u8>>> {
     let missing =
         || format!("the repository lacks the file object {id}; if it is a partial clone, clone it without `--filter`");
     let objects = handle.odb()?;
     let (size, _) = objects.read_header(id).with_context(missing)?;
-    if size > MAX_FILE_BYTES {
+    if size > max_bytes {
         return Ok(None);
     }
     Ok(Some(objects.read(id).with_context(missing)?.data().to_vec()))

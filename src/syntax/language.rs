@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
+use super::words::indentation;
 use crate::change::{extension, file_name};
 use crate::text::regex;
 
@@ -98,7 +99,7 @@ fn nests_too_deeply(text: &str) -> bool {
         }
         depth > MAX_NESTING
     });
-    too_many_brackets || text.lines().any(|line| line.len() - line.trim_ascii_start().len() > MAX_NESTING)
+    too_many_brackets || text.lines().any(|line| indentation(line) > MAX_NESTING)
 }
 
 /// Ruby's scanner aborts the process when the names of the open here-documents outgrow its buffer.

@@ -1,5 +1,9 @@
 //! Source code as a tree, for the languages that have a grammar here.
 
+mod definitions;
 mod language;
+mod layout;
+pub mod words;
 
+pub use definitions::{Allowance, Definition, Outline};
 pub use language::{Language, MAX_SOURCE_BYTES, parse};

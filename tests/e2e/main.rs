@@ -2,4 +2,5 @@
 //! One test program, because each further one costs a link.
 
 mod first_review;
+mod related_code;
 mod support;

@@ -8,8 +8,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::context::Subject;
+use crate::context::{Subject, related};
 use crate::globs::Globs;
+use crate::syntax::words::words;
 use crate::text;
 
 const MAX_MATCHES: usize = 100;
@@ -34,7 +35,7 @@ impl Tool for Grep {
     }
 }
 
-/// Finds where a function, type or variable is defined, and where it is used.
+/// Shows the definitions of a function, type or constant, and lists where it is used.
 #[derive(Deserialize, JsonSchema)]
 pub struct FindSymbol {
     /// The bare name, without its module or class.
@@ -46,7 +47,17 @@ impl Tool for FindSymbol {
 
     fn run(self, subject: &Subject) -> Result<String> {
         let name = self.name.rsplit(['.', ':']).next().unwrap_or_default().trim();
-        grep(subject, &format!(r"(?-u:\b){}(?-u:\b)", regex::escape(name)), &Globs::default())
+        let Some((_, name)) = words(name).next() else {
+            anyhow::bail!("`name` must be an identifier; for other text, use `grep`")
+        };
+        let found = related::find_symbol(subject, name)?;
+        let definitions = found.definitions.iter();
+        let mut parts: Vec<String> = definitions
+            .map(|it| format!("Defined in {}, {}:\n{}", text::printable_path(&it.path), it.reason, it.text))
+            .collect();
+        parts.extend((!found.uses.is_empty()).then(|| format!("Named in:\n{}", found.uses.join("\n"))));
+        parts.extend(found.is_cut.then(|| "(There are more. Use `grep` with a glob to see them.)".into()));
+        Ok(if parts.is_empty() { "No match.".into() } else { parts.join("\n") })
     }
 }
 
