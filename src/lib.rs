@@ -27,6 +27,7 @@ pub mod change;
 pub mod consensus;
 pub mod error;
 pub mod globs;
+pub mod guideline;
 pub mod keyword;
 pub mod logs;
 pub mod redact;

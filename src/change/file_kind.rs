@@ -6,6 +6,11 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// Each folder that holds `path`, with a trailing slash, and the root as the empty string.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    [""].into_iter().chain(path.match_indices('/').map(|(slash, _)| &path[..=slash]))
+}
+
 /// In lower case; empty when there is none.
 pub fn extension(path: &str) -> String {
     file_name(path).rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_ascii_lowercase())

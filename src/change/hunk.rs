@@ -53,6 +53,11 @@ impl Hunk {
         self.text.push('\n');
     }
 
+    /// The same for a hunk wherever it moves to.
+    pub fn signed_lines(&self) -> &str {
+        &self.text
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         let (mut old, mut new) = (self.old_start, self.new_start);
         self.text.split_terminator('\n').map(move |signed| {

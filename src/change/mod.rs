@@ -15,7 +15,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::BadInput;
-pub use file_kind::{Checklist, FileKind, extension, file_name, stem, subject_of_test};
+pub use file_kind::{Checklist, FileKind, extension, file_name, folders_above, stem, subject_of_test};
 pub use hunk::{Hunk, Line, LineKind};
 
 /// The full id of a git object. Being hexadecimal, it is safe in a URL or a refspec.
@@ -122,6 +122,11 @@ impl FileChange {
     /// The numbers of the added lines at the head, or of the removed lines at the base, rising.
     pub fn numbers(&self, kind: LineKind) -> Vec<u32> {
         self.lines().filter(|line| line.kind == kind).map(|line| line.number()).collect()
+    }
+
+    /// The commit that a submodule points to at the head.
+    pub fn pointer(&self) -> Option<String> {
+        self.new.as_ref().filter(|version| version.mode == Mode::Submodule).map(|version| version.id.to_string())
     }
 
     /// What happened to the file, in a few words.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::cluster::are_near;
 use crate::globs::Globs;
-use crate::report::{Finding, Priority};
+use crate::report::{Due, Finding, Priority};
 use crate::settings::LEAD;
 
 /// A seat that finished its own reading, and so can be asked to vote.
@@ -15,14 +15,16 @@ pub struct Examiner<'a> {
     pub paths: &'a Globs,
 }
 
-/// For each finding, in order, the seats that examine it.
+/// For each finding, in order, the seats that examine it: none, unless it is due.
 pub fn assign<'a>(findings: &[Finding], seats: &[Examiner<'a>]) -> Vec<Vec<&'a str>> {
     let mut already_voting = BTreeSet::new();
     let mut examiners_of = |finding: &Finding| {
+        let is_recheck = finding.due == Some(Due::Recheck);
         let wanted = match finding.priority {
+            _ if finding.due.is_none() => return Vec::new(),
             Priority::P0 | Priority::P1 => 2,
             Priority::P2 => 1,
-            Priority::P3 => 0,
+            Priority::P3 => usize::from(is_recheck),
         };
         let mut peers: Vec<&Examiner> = (seats.iter())
             .filter(|seat| !finding.is_by(seat.name) && (seat.paths.is_empty() || seat.paths.matches(&finding.path)))
@@ -36,7 +38,7 @@ pub fn assign<'a>(findings: &[Finding], seats: &[Examiner<'a>]) -> Vec<Vec<&'a s
         });
         let chosen: Vec<&str> = peers.iter().take(wanted).map(|peer| peer.name).collect();
         already_voting.extend(chosen.iter().copied());
-        if chosen.is_empty() && finding.priority.is_serious() { vec![LEAD] } else { chosen }
+        if chosen.is_empty() && (finding.priority.is_serious() || is_recheck) { vec![LEAD] } else { chosen }
     };
     findings.iter().map(&mut examiners_of).collect()
 }

@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 
 use super::similarity::Terms;
-use crate::report::{Finding, FindingId};
+use crate::report::Finding;
 
 const NEARBY_LINES: u32 = 5;
 
-/// The merged findings, most severe first, numbered from `first_id`.
-pub fn merge(mut raised: Vec<Finding>, first_id: FindingId) -> Vec<Finding> {
+/// The merged findings, most severe first. They have no ids yet.
+pub fn merge(mut raised: Vec<Finding>) -> Vec<Finding> {
     raised.sort_by(by_weight);
     let mut merged: Vec<(Finding, Wording)> = Vec::new();
     for finding in raised {
@@ -26,8 +26,7 @@ pub fn merge(mut raised: Vec<Finding>, first_id: FindingId) -> Vec<Finding> {
             None => merged.push((finding, wording)),
         }
     }
-    let numbered = (first_id.0..).zip(merged);
-    numbered.map(|(number, (finding, _))| Finding { id: FindingId(number), ..finding }).collect()
+    merged.into_iter().map(|(finding, _)| finding).collect()
 }
 
 pub struct Wording {
@@ -89,10 +88,7 @@ mod tests {
     use crate::report::Priority::*;
 
     fn authors(raised: Vec<Finding>) -> Vec<String> {
-        merge(raised, FindingId(1))
-            .iter()
-            .map(|it| format!("{} {} {}", it.id, it.priority, it.raised_by.join("+")))
-            .collect()
+        merge(raised).iter().map(|it| format!("{} {}", it.priority, it.raised_by.join("+"))).collect()
     }
 
     #[test]
@@ -101,7 +97,7 @@ mod tests {
             sample("engineer", P2, 10, "Division by zero when the list is empty"),
             sample("qa", P1, 11, "An empty list divides by zero"),
         ];
-        assert_eq!(authors(raised), ["F1 P1 qa+engineer"]);
+        assert_eq!(authors(raised), ["P1 qa+engineer"]);
     }
 
     #[test]
@@ -112,6 +108,6 @@ mod tests {
             sample("qa", P1, 10, "The file handle is never closed"),
             sample("architect", P1, 90, "Division by zero when the list is empty"),
         ];
-        assert_eq!(authors(raised), ["F1 P1 engineer", "F2 P1 qa", "F3 P1 engineer", "F4 P1 architect"]);
+        assert_eq!(authors(raised), ["P1 engineer", "P1 qa", "P1 engineer", "P1 architect"]);
     }
 }

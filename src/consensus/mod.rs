@@ -3,6 +3,7 @@
 pub mod assign;
 pub mod cluster;
 pub mod disagreement;
+pub mod reconcile;
 pub mod signals;
 pub mod similarity;
 pub mod verdict;
@@ -18,6 +19,7 @@ pub(crate) fn sample(seat: &str, priority: crate::report::Priority, line: u32, t
         line: Some(line),
         title: title.into(),
         confidence: 0.9,
+        due: Some(crate::report::Due::Vote),
         raised_by: vec![seat.into()],
         ratings: vec![Rating { seat: seat.into(), priority, kind: Kind::Bug }],
         ..Finding::default()

@@ -54,6 +54,7 @@ impl Signals {
         use {CommitState as State, Conclusion as Check, ReviewEvent::*};
         let (event, conclusion, state, exit) = match (report.status, report.verdict) {
             (Status::Skipped, _) => (Comment, Check::Cancelled, State::Error, Exit::Done),
+            _ if report.overridden.is_some() => (Comment, Check::Neutral, State::Success, Exit::Done),
             (Status::Failed, _) | (_, None) => (Comment, Check::Failure, State::Error, Exit::Incomplete),
             (_, Some(Verdict::Block)) => (RequestChanges, Check::Failure, State::Failure, Exit::VerdictFailed),
             (_, Some(Verdict::Hold)) if fail_on == FailOn::Hold => {
@@ -62,7 +63,10 @@ impl Signals {
             (Status::Partial, _) => (Comment, Check::ActionRequired, State::Error, Exit::Incomplete),
             (Status::Complete, Some(Verdict::Hold)) => (Comment, Check::Neutral, State::Success, Exit::Done),
             (Status::Complete, Some(Verdict::Ship)) => {
-                let approves = report.presentation.approve_on_ship && report.not_reviewed.is_none();
+                // An author with write access could otherwise approve their own change by dismissing its findings.
+                let is_the_panels_word =
+                    report.not_reviewed.is_none() && report.findings.iter().all(|finding| finding.settled_by.is_none());
+                let approves = report.presentation.approve_on_ship && is_the_panels_word;
                 (if approves { Approve } else { Comment }, Check::Success, State::Success, Exit::Done)
             }
         };

@@ -33,6 +33,12 @@ pub fn decide(report: &mut Report, panel_failed: bool) {
     report.confidence = (confidence(report) * 100.0).round() / 100.0;
 }
 
+/// Decides again after the findings of a finished report have changed.
+pub fn redecide(report: &mut Report) {
+    // A report without gates never reached a result, and a change to its findings does not give it one.
+    decide(report, report.status == Status::Failed || report.gates.is_empty());
+}
+
 fn confidence(report: &Report) -> f64 {
     if report.gates.iter().any(GateResult::blocks) {
         return 1.0;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::cluster::{absorb, by_weight};
-use crate::report::{Finding, FindingId, FindingStatus, Stance, Vote};
+use crate::report::{Due, Finding, FindingId, FindingStatus, Stance, Vote};
 
 /// One seat's answer about one finding that it was asked to examine.
 #[derive(Debug, Clone)]
@@ -13,26 +13,55 @@ pub struct Ballot {
     pub finding: FindingId,
     pub vote: Vote,
     pub same_as: Option<FindingId>,
+    /// The seat could not be heard, so its vote is still owed.
+    pub failed: bool,
 }
 
-pub fn tally(mut findings: Vec<Finding>, ballots: Vec<Ballot>) -> Vec<Finding> {
+/// Settles the findings that are due. Earlier findings, those up to `carried_up_to`, keep their ids in a join.
+pub fn tally(mut findings: Vec<Finding>, ballots: Vec<Ballot>, carried_up_to: FindingId) -> Vec<Finding> {
+    let mut by_finding = ballots.into_iter().into_group_map_by(|ballot| ballot.finding);
     let mut joins = Vec::new();
-    for Ballot { finding: id, mut vote, same_as } in ballots {
-        let Some(finding) = findings.iter_mut().find(|finding| finding.id == id && !finding.is_by(&vote.seat)) else {
-            continue;
-        };
-        if vote.vote == Stance::Refute && vote.evidence.is_none() {
-            vote.vote = Stance::Unsure;
+    let mut still_due = Vec::new();
+    for finding in findings.iter_mut().filter(|finding| finding.due.is_some()) {
+        let mut ballots = by_finding.remove(&finding.id).unwrap_or_default();
+        ballots.retain(|ballot| !finding.is_by(&ballot.vote.seat));
+        joins.extend(ballots.iter().filter_map(|ballot| Some((finding.id, ballot.same_as?))));
+        still_due.extend(ballots.iter().any(|ballot| ballot.failed).then_some(finding.id));
+        let votes = ballots.into_iter().map(|ballot| counted(ballot.vote)).collect_vec();
+        match finding.due {
+            Some(Due::Recheck) => recheck(finding, votes),
+            _ => finding.votes = votes,
         }
-        finding.votes.push(vote);
-        joins.extend(same_as.map(|other| (id, other)));
     }
-    join(&mut findings, joins);
-    findings.iter_mut().for_each(settle);
+    join(&mut findings, joins, carried_up_to);
+    for finding in &mut findings {
+        if finding.due == Some(Due::Vote) {
+            settle(finding);
+        }
+        finding.due = finding.due.filter(|_| finding.stands() && still_due.contains(&finding.id));
+    }
     findings
 }
 
-fn join(findings: &mut Vec<Finding>, pairs: Vec<(FindingId, FindingId)>) {
+fn counted(vote: Vote) -> Vote {
+    let is_bare_refutation = vote.vote == Stance::Refute && vote.evidence.is_none();
+    if is_bare_refutation { Vote { vote: Stance::Unsure, ..vote } } else { vote }
+}
+
+/// A finding is fixed when a seat shows it in the new code and none objects. Doubt leaves it as it was.
+fn recheck(finding: &mut Finding, votes: Vec<Vote>) {
+    let refutation = votes.iter().find(|vote| vote.vote == Stance::Refute);
+    let is_confirmed = votes.iter().any(|vote| vote.vote == Stance::Confirm);
+    if is_confirmed {
+        finding.votes = votes;
+        settle(finding);
+    } else if let Some(refutation) = refutation {
+        finding.status = FindingStatus::Resolved;
+        finding.reason = Some(format!("Fixed, says {}: {}", refutation.seat, refutation.reason));
+    }
+}
+
+fn join(findings: &mut Vec<Finding>, pairs: Vec<(FindingId, FindingId)>, carried_up_to: FindingId) {
     let mut joined_into: HashMap<FindingId, FindingId> = HashMap::new();
     for (a, b) in pairs {
         let position = |id: FindingId| {
@@ -40,10 +69,24 @@ fn join(findings: &mut Vec<Finding>, pairs: Vec<(FindingId, FindingId)>) {
             findings.iter().position(|finding| Some(finding.id) == survivor)
         };
         let Some((a, b)) = position(a).zip(position(b)).filter(|(a, b)| a != b) else { continue };
-        let (kept, gone) = if by_weight(&findings[a], &findings[b]).is_le() { (a, b) } else { (b, a) };
+        let (kept, gone) = match (findings[a].id <= carried_up_to, findings[b].id <= carried_up_to) {
+            (true, true) => continue,
+            (true, false) => (a, b),
+            (false, true) => (b, a),
+            (false, false) if by_weight(&findings[a], &findings[b]).is_le() => (a, b),
+            (false, false) => (b, a),
+        };
+        // Only a person's word lets an earlier finding swallow one that would weigh more.
+        let earlier = &findings[kept];
+        if earlier.settled_by.is_none() && (!earlier.stands() || findings[gone].priority < earlier.priority) {
+            continue;
+        }
         joined_into.insert(findings[gone].id, findings[kept].id);
         let other = findings[gone].clone();
         absorb(&mut findings[kept], other);
+        if findings[kept].stands() {
+            findings[kept].due = Some(Due::Vote);
+        }
         findings.remove(gone);
     }
 }
@@ -79,11 +122,12 @@ mod tests {
             finding: FindingId(id),
             vote: Vote { seat: seat.into(), vote, reason: "why".into(), evidence },
             same_as: None,
+            failed: false,
         }
     }
 
     fn status(ballots: Vec<Ballot>) -> FindingStatus {
-        tally(vec![sample("engineer", Priority::P1, 1, "t")], ballots)[0].status
+        tally(vec![sample("engineer", Priority::P1, 1, "t")], ballots, FindingId(0))[0].status
     }
 
     #[test]
@@ -113,10 +157,32 @@ mod tests {
     }
 
     #[test]
+    fn a_recheck_resolves_on_an_unopposed_refutation_and_otherwise_leaves_the_finding_standing() {
+        let rechecked = |qa, architect| {
+            let earlier =
+                Finding { status: ConsensusReady, due: Some(Due::Recheck), ..sample("engineer", Priority::P0, 1, "t") };
+            tally(vec![earlier], vec![ballot("qa", 1, qa), ballot("architect", 1, architect)], FindingId(1))[0].status
+        };
+        assert_eq!(rechecked(Refute, Unsure), Resolved);
+        assert_eq!(rechecked(Refute, Confirm), Open);
+        assert_eq!(rechecked(Unsure, Unsure), ConsensusReady);
+    }
+
+    #[test]
+    fn a_failed_voter_leaves_the_finding_due() {
+        let ballots = vec![Ballot { failed: true, ..ballot("qa", 1, Unsure) }];
+        assert_eq!(
+            tally(vec![sample("engineer", Priority::P0, 1, "t")], ballots, FindingId(0))[0].due,
+            Some(Due::Vote)
+        );
+    }
+
+    #[test]
     fn voters_join_findings_even_when_they_point_at_each_other() {
         let findings = vec![sample("engineer", Priority::P2, 1, "a"), sample("qa", Priority::P1, 2, "b")];
         let same = |seat, id, other| Ballot { same_as: Some(FindingId(other)), ..ballot(seat, id, Confirm) };
-        let joined = tally(findings, vec![same("qa", 1, 2), same("engineer", 2, 1), same("architect", 2, 77)]);
+        let joined =
+            tally(findings, vec![same("qa", 1, 2), same("engineer", 2, 1), same("architect", 2, 77)], FindingId(0));
         assert_eq!(joined.len(), 1);
         assert_eq!((joined[0].priority, joined[0].raised_by.join("+")), (Priority::P1, "qa+engineer".into()));
         assert_eq!(joined[0].confirmed_by, ["architect"]);

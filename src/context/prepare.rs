@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use crate::change::set_aside::Rules;
-use crate::change::{Change, Content, FileChange, Mode, Version};
+use crate::change::{Change, Content, FileChange, Mode, Version, folders_above};
 use crate::globs::Globs;
 use crate::redact::Redactor;
 use crate::repo::{self, Repo, Snapshot};
@@ -28,9 +28,8 @@ pub fn change(base: &Snapshot, head: &Snapshot, ignore: Globs, redactor: &Redact
 
 /// With the attributes of every folder above `paths`.
 pub fn rules_at<'a>(base: &Snapshot, paths: impl Iterator<Item = &'a str>, ignore: Globs) -> Result<Rules> {
-    let parents = paths.flat_map(|path| path.match_indices('/').map(|(slash, _)| &path[..=slash]));
     let mut rules = Rules::new(ignore);
-    for folder in parents.chain([""]).collect::<BTreeSet<_>>() {
+    for folder in paths.flat_map(folders_above).collect::<BTreeSet<_>>() {
         if let Some(attributes) = base.read(&format!("{folder}.gitattributes"))? {
             rules.add_attributes(folder, &text::decode(&attributes));
         }

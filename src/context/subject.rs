@@ -8,11 +8,11 @@ use anyhow::Result;
 use super::prepare;
 use crate::change::anchor::{self, Anchor, Side, Versions};
 use crate::change::evidence::is_evidence;
-use crate::change::{Change, LineKind, Sha};
+use crate::change::{Change, LineKind, Sha, suggestion};
 use crate::globs::Globs;
 use crate::redact::Redactor;
 use crate::repo::{Repo, Snapshot};
-use crate::report::Evidence;
+use crate::report::{Evidence, Finding};
 
 type Texts = HashMap<(Side, String), Option<Arc<str>>>;
 
@@ -65,6 +65,23 @@ impl Subject {
             None => self.head.entry(path).ok().flatten().map(|_| path),
         });
         known.unwrap_or(written).to_owned()
+    }
+
+    /// The finding on the lines that it quotes, with its suggestion fitted to them.
+    pub fn anchor(&self, mut finding: Finding, hint: Option<u32>) -> Finding {
+        finding.path = self.normalise_path(&finding.path);
+        let anchor = self.locate(&finding.path, &finding.original_code, hint);
+        finding.replacement = anchor.as_ref().filter(|anchor| anchor.side == Side::Right).and_then(|anchor| {
+            let text = self.text(Side::Right, &finding.path)?;
+            let lines = text.lines().take(*anchor.lines.end() as usize).skip(*anchor.lines.start() as usize - 1);
+            suggestion::replacement(
+                &lines.collect::<Vec<_>>(),
+                &finding.original_code,
+                finding.suggested_code.as_deref()?,
+            )
+        });
+        finding.set_anchor(anchor);
+        finding
     }
 
     pub fn locate(&self, path: &str, quoted: &str, hint: Option<u32>) -> Option<Anchor> {

@@ -4,12 +4,12 @@ use anyhow::Result;
 use clap::Parser;
 use serde::Deserialize;
 
-use super::cli::{Cli, Command, Occasion};
+use super::cli::{self, Cli, Command, Occasion};
 use super::environment::Environment;
 use super::event::{self, Call};
 use super::options::Options;
 use crate::error::bad_input;
-use crate::jobs::{Job, Review, Setup, Target, Trigger};
+use crate::jobs::{Job, MergeGroup, Review, Setup, Target, Trigger};
 use crate::keyword::keywords;
 
 keywords! {
@@ -42,13 +42,8 @@ pub fn prepare(environment: &Environment) -> Result<(Job, Setup)> {
 fn parse_command(line: &str) -> Result<Cli> {
     let words = shlex::split(line).ok_or_else(|| bad_input!("`command` has a quote that is not closed"))?;
     let words = words.into_iter().skip_while(|word| word == "curiam");
-    let cli = Cli::try_parse_from(std::iter::once("curiam".to_owned()).chain(words)).map_err(|error| {
-        let explanation = error.render().to_string();
-        bad_input!(
-            "`command`: {}",
-            crate::text::one_line(explanation.split("Usage:").next().unwrap_or_default().trim_start_matches("error:"))
-        )
-    })?;
+    let cli = Cli::try_parse_from(std::iter::once("curiam".to_owned()).chain(words))
+        .map_err(|error| bad_input!("`command`: {}", cli::complaint(&error)))?;
     if cli.command.is_for_terminal_only() {
         return Err(bad_input!("`command: {line}` works on the command line only"));
     }
@@ -63,6 +58,13 @@ fn choose_job(call: Call, command: Option<Command>, pr: Option<u64>) -> Result<J
             Occasion { pull_request: Some(number), trigger }
         }
         Call::Review { .. } => asked(pr),
+        // Anyone can comment, so only a comment's own command, with its check of access, reviews for one.
+        Call::Comment(job) if is_review && pr.is_none() => {
+            return Ok(job.map_or_else(|reason| Job::Skip(reason.into()), Job::Converse));
+        }
+        Call::Comment(_) => asked(pr),
+        Call::MergeGroup(group) if is_review => return Ok(Job::Review(in_queue(command, group))),
+        Call::MergeGroup(group) => asked(pr.or(Some(group.number))),
         Call::Nothing { reason, pull_request } if command.is_none() || (is_review && pull_request.is_some()) => {
             return Ok(Job::Skip(reason));
         }
@@ -75,5 +77,14 @@ fn choose_job(call: Call, command: Option<Command>, pr: Option<u64>) -> Result<J
             Err(bad_input!("this event names no pull request. Set the `pr` input, or a `command`."))
         }
         job => Ok(job),
+    }
+}
+
+/// A workflow that serves the queue too keeps its `command`'s seats and linter files there.
+fn in_queue(command: Option<Command>, group: MergeGroup) -> Review {
+    let target = Target::MergeGroup(group);
+    match command.map(|command| command.into_job(Occasion { pull_request: None, trigger: Trigger::Asked })) {
+        Some(Job::Review(review)) => Review { target, ..review },
+        _ => Review::of(target),
     }
 }

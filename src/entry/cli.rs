@@ -43,6 +43,12 @@ pub enum Command {
     },
     /// Show what the reviewers would be given with a change, and why
     Context(ChangeArgs),
+    /// List a pull request's unresolved threads by file
+    Threads {
+        /// The pull request [default: this branch's]
+        #[arg(long, value_name = "N")]
+        pr: Option<u64>,
+    },
     /// Check the settings, and print those in force
     Config,
     /// Write a starter workflow and settings
@@ -101,6 +107,12 @@ pub struct Occasion {
     pub trigger: Trigger,
 }
 
+/// clap's objection on one line, for places other than a terminal.
+pub fn complaint(error: &clap::Error) -> String {
+    let explanation = error.render().to_string();
+    crate::text::one_line(explanation.split("Usage:").next().unwrap_or_default().trim_start_matches("error:"))
+}
+
 impl Cli {
     pub fn prepare(mut self, environment: &Environment) -> Result<(Job, Setup)> {
         let given: super::action::Inputs = environment.options(false)?;
@@ -134,7 +146,7 @@ impl Command {
             Self::Review(review) => review.publish,
             Self::Publish(_) => true,
             Self::Diagnose(diagnose) => diagnose.publish,
-            Self::Checks { .. } | Self::Context(_) | Self::Config | Self::Init => false,
+            Self::Checks { .. } | Self::Context(_) | Self::Threads { .. } | Self::Config | Self::Init => false,
         }
     }
 
@@ -145,7 +157,7 @@ impl Command {
     pub fn into_job(self, occasion: Occasion) -> Job {
         match self {
             Self::Review(ReviewArgs { change, reviewers, focus, sarif, .. }) => {
-                Job::Review(Review { target: change.into_target(occasion), reviewers, focus, sarif })
+                Job::Review(Review { reviewers, focus, sarif, ..Review::of(change.into_target(occasion)) })
             }
             Self::Publish(PublishArgs { report, only, event, pr }) => {
                 Job::Publish(Publish { report, pull_request: pr.or(occasion.pull_request), only, event })
@@ -153,6 +165,7 @@ impl Command {
             Self::Diagnose(args) => Job::Diagnose(args.into_job(occasion.pull_request)),
             Self::Checks { pr } => Job::Checks { pull_request: pr.or(occasion.pull_request) },
             Self::Context(change) => Job::Context(change.into_target(occasion)),
+            Self::Threads { pr } => Job::Threads(pr.or(occasion.pull_request)),
             Self::Config => Job::Config,
             Self::Init => Job::Init,
         }

@@ -4,11 +4,12 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::comment_event::CommentEvent;
 use super::environment::Environment;
 use crate::change::Sha;
 use crate::error::bad_input;
 use crate::github::User;
-use crate::jobs::{REVIEW_LABEL, Trigger};
+use crate::jobs::{Converse, MergeGroup, REVIEW_LABEL, Trigger};
 
 /// GitHub caps a payload at 25 MB.
 const MAX_EVENT_BYTES: usize = 32 << 20;
@@ -23,6 +24,9 @@ pub enum Call {
         pull_request: Option<u64>,
     },
     WorkflowRun(super::workflow_run::Event),
+    /// The job, or why the comment calls for none.
+    Comment(Result<Converse, &'static str>),
+    MergeGroup(MergeGroup),
     Nothing {
         reason: String,
         pull_request: Option<u64>,
@@ -56,6 +60,19 @@ struct Label {
     name: String,
 }
 
+#[derive(Deserialize)]
+struct MergeGroupEvent {
+    action: String,
+    merge_group: Group,
+}
+
+#[derive(Deserialize)]
+struct Group {
+    base_sha: Sha,
+    head_sha: Sha,
+    head_ref: String,
+}
+
 pub fn read(environment: &Environment) -> Result<Call> {
     let name = environment.get("GITHUB_EVENT_NAME").unwrap_or_default();
     let path = environment.get("GITHUB_EVENT_PATH").unwrap_or_default();
@@ -65,6 +82,10 @@ pub fn read(environment: &Environment) -> Result<Call> {
     Ok(match name {
         "pull_request" | "pull_request_target" => on_pull_request(serde_json::from_str(&payload).map_err(unreadable)?),
         "workflow_run" => Call::WorkflowRun(serde_json::from_str(&payload).map_err(unreadable)?),
+        "issue_comment" | "pull_request_review_comment" => {
+            Call::Comment(serde_json::from_str::<CommentEvent>(&payload).map_err(unreadable)?.into_job())
+        }
+        "merge_group" => on_merge_group(serde_json::from_str(&payload).map_err(unreadable)?)?,
         "workflow_dispatch" => {
             let payload: Value = serde_json::from_str(&payload).map_err(unreadable)?;
             let pr = &payload["inputs"]["pr"];
@@ -88,4 +109,15 @@ fn on_pull_request(event: PullRequestEvent) -> Call {
         "labeled" => nothing(format!("only the `{REVIEW_LABEL}` label starts a review")),
         action => nothing(format!("`{action}` on a pull request calls for no review")),
     }
+}
+
+fn on_merge_group(event: MergeGroupEvent) -> Result<Call> {
+    if event.action != "checks_requested" {
+        return Ok(Call::Nothing { reason: "the merge group is gone".into(), pull_request: None });
+    }
+    let Group { base_sha: base, head_sha: head, head_ref } = event.merge_group;
+    // The payload names the pull request nowhere else.
+    let number = head_ref.rsplit_once("/pr-").and_then(|(_, rest)| rest.split('-').next()?.parse().ok());
+    let number = number.ok_or_else(|| bad_input!("the merge group's branch `{head_ref}` names no pull request"))?;
+    Ok(Call::MergeGroup(MergeGroup { base, head, number }))
 }

@@ -2,11 +2,13 @@
 
 mod action;
 mod cli;
+mod comment_event;
 mod diagnose;
 mod environment;
 mod event;
 mod logging;
 mod options;
+mod verbs;
 mod workflow_run;
 
 use std::process::ExitCode;

@@ -32,20 +32,30 @@ struct Output {
     annotations_count: usize,
 }
 
+impl CheckRun {
+    pub fn is_completed(&self) -> bool {
+        self.status == "completed"
+    }
+}
+
 impl GitHub {
-    /// `None` with a personal token: only apps can have check runs.
-    pub async fn start_check(&self, name: &str, head: &Sha) -> Result<Option<CheckRun>> {
+    /// The latest hundred.
+    pub async fn check_runs_named(&self, name: &str, head: &Sha) -> Result<Vec<CheckRun>> {
         #[derive(Deserialize)]
         struct Listing {
             check_runs: Vec<CheckRun>,
         }
+        let call =
+            Call::get(format!("/commits/{head}/check-runs?check_name={}&filter=all&per_page=100", segment(name)));
+        Ok(self.send::<Listing>(call.to("read the check runs", WRITE)).await?.check_runs)
+    }
+
+    /// `None` with a personal token: only apps can have check runs.
+    pub async fn start_check(&self, name: &str, head: &Sha) -> Result<Option<CheckRun>> {
         let ours = uuid::Uuid::new_v4().to_string();
         let body = json!({ "name": name, "head_sha": head, "status": "in_progress", "external_id": ours });
         let arrived = || async {
-            let call =
-                Call::get(format!("/commits/{head}/check-runs?check_name={}&filter=all&per_page=100", segment(name)));
-            let listing: Listing = self.send(call.to("read the check runs", WRITE)).await?;
-            Ok(listing.check_runs.into_iter().find(|run| run.external_id.as_ref() == Some(&ours)))
+            Ok(self.check_runs_named(name, head).await?.into_iter().find(|run| run.external_id.as_ref() == Some(&ours)))
         };
         match self
             .send_once(Call::write(Method::POST, "/check-runs".into(), body).to("create the check run", WRITE), arrived)
@@ -93,7 +103,7 @@ impl GitHub {
         let arrived = || async {
             let now: CheckRun = self.send(Call::get(path.clone()).to("read the check run", WRITE)).await?;
             let finished =
-                if conclusion.is_some() { now.status == "completed" } else { now.output.annotations_count >= total };
+                if conclusion.is_some() { now.is_completed() } else { now.output.annotations_count >= total };
             Ok(finished.then_some(IgnoredAny))
         };
         self.send_once(Call::write(Method::PATCH, path.clone(), body).to("update the check run", WRITE), arrived)

@@ -15,6 +15,7 @@ use url::Url;
 use super::{Access, Cause, Error, RepoName, Result};
 use crate::net::{self, Network};
 use crate::repo::Remote;
+use crate::report::PullRequestRef;
 
 /// GitHub ends any request that takes it more than ten seconds.
 pub(super) const PATIENCE: Duration = Duration::from_secs(20);
@@ -109,6 +110,11 @@ impl GitHub {
             response.await.map(drop).map_err(|error| call.failed(error))
         };
         self.with_retries(attempt).await.or_else(|error| if error.is_status(404) { Ok(()) } else { Err(error) })
+    }
+
+    /// The pull request as reports and stored state name it.
+    pub fn reference_to(&self, number: u64) -> PullRequestRef {
+        PullRequestRef { repo: self.repo.to_string(), number }
     }
 
     /// For a write that must happen once. After an unclear failure, `arrived` looks for its result.

@@ -33,14 +33,26 @@ impl GitHub {
         self.send_once(call.to("post the answer", "pull-requests: write"), arrived).await.map(drop)
     }
 
-    /// Our oldest comment of this kind.
-    pub async fn own_comment(&self, number: u64, kind: MarkerKind) -> Result<Option<Comment>> {
+    /// Our comments of this kind, oldest first.
+    pub async fn own_comments(&self, number: u64, kind: MarkerKind) -> Result<Vec<Comment>> {
+        let mut own = Vec::new();
         for comment in self.comments(number).await? {
             if self.is_ours(&comment.body, comment.user.as_ref(), kind).await? {
-                return Ok(Some(comment));
+                own.push(comment);
             }
         }
-        Ok(None)
+        Ok(own)
+    }
+
+    pub async fn own_comment(&self, number: u64, kind: MarkerKind) -> Result<Option<Comment>> {
+        Ok(self.own_comments(number, kind).await?.into_iter().next())
+    }
+
+    /// Shows a comment's writer that it was seen. A second reaction of the same kind adds none.
+    pub async fn react(&self, comment: u64, in_thread: bool) -> Result<()> {
+        let path = format!("/{}/comments/{comment}/reactions", if in_thread { "pulls" } else { "issues" });
+        let call = Call::write(Method::POST, path, json!({ "content": "eyes" }));
+        self.send::<serde::de::IgnoredAny>(call.to("react to the comment", "pull-requests: write")).await.map(drop)
     }
 
     /// Whether we wrote this body, as a comment of this kind.

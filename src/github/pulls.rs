@@ -39,6 +39,7 @@ pub struct Branch {
 pub struct Repository {
     pub full_name: String,
     pub default_branch: Option<String>,
+    pub pushed_at: Option<jiff::Timestamp>,
 }
 
 impl PullRequest {
@@ -57,6 +58,12 @@ impl PullRequest {
     pub fn is_from_fork(&self) -> bool {
         self.head.repo.as_ref().map(|repo| &repo.full_name) != self.base.repo.as_ref().map(|repo| &repo.full_name)
     }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct LinkedIssue {
+    pub title: String,
+    pub body: Option<String>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -81,6 +88,10 @@ struct CommitRef {
 impl GitHub {
     pub async fn pull_request(&self, number: u64) -> Result<PullRequest> {
         self.send(Call::get(format!("/pulls/{number}")).to("read the pull request", "pull-requests: read")).await
+    }
+
+    pub async fn linked_issue(&self, number: u64) -> Result<LinkedIssue> {
+        self.send(Call::get(format!("/issues/{number}")).to("read the issue", "issues: read")).await
     }
 
     pub async fn open_pull_requests(&self) -> Result<Vec<PullRequest>> {

@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::Setup;
-use super::setup::first_look;
 use crate::consensus::signals::Exit;
 use crate::error::bad_input;
 use crate::github::{GitHub, PullRequest};
@@ -14,10 +13,7 @@ use crate::report::checks::CheckTable;
 
 pub async fn run(setup: &Setup, pull_request: Option<u64>) -> Result<Exit> {
     let github = setup.connect()?;
-    let pull = match pull_request {
-        Some(number) => first_look(&github, number).await?,
-        None => pull_request_of_branch(setup, &github).await?,
-    };
+    let pull = setup.pull_request(&github, pull_request).await?;
     let table = table(setup, &github, &pull).await?;
     local::print(&match setup.output.format {
         Format::Text => check_table::text(&table),
@@ -41,11 +37,4 @@ pub async fn table(setup: &Setup, github: &GitHub, pull: &PullRequest) -> Result
         }
     }
     Ok(CheckTable::new(pull.number, pull.head.sha.clone(), checks, &required))
-}
-
-async fn pull_request_of_branch(setup: &Setup, github: &GitHub) -> Result<PullRequest> {
-    let remedy = "Name a pull request with `--pr N`.";
-    let branch = setup.current_branch().ok_or_else(|| bad_input!("no branch is checked out here. {remedy}"))?;
-    let pulls = github.pull_requests_from(&setup.pushes_to(github).to_string(), &branch).await?;
-    pulls.into_iter().next().ok_or_else(|| bad_input!("`{branch}` has no open pull request. {remedy}"))
 }

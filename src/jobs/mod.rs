@@ -3,25 +3,28 @@
 pub mod checks;
 mod config;
 mod context;
+mod converse;
 pub mod diagnose;
 mod init;
 mod output;
 mod pin;
 mod posting;
 mod publish;
-pub mod remember;
+mod remember;
 mod review;
 mod review_run;
 mod setup;
 mod shutdown;
+mod threads;
 
 use anyhow::Result;
 
 use crate::consensus::signals::Exit;
 use crate::github::WorkflowRun;
+pub use converse::{Converse, Request, Verb};
 pub use output::Output;
 pub use publish::Publish;
-pub use review::{REVIEW_LABEL, Review, Target, Trigger};
+pub use review::{MergeGroup, REVIEW_LABEL, Review, Target, Trigger};
 pub use setup::Setup;
 
 pub enum Job {
@@ -34,6 +37,9 @@ pub enum Job {
         pull_request: Option<u64>,
     },
     Context(Target),
+    Converse(Converse),
+    /// Of this pull request, or of the checked-out branch's.
+    Threads(Option<u64>),
     Config,
     Init,
     /// An event that calls for no work, and why.
@@ -49,6 +55,8 @@ impl Job {
             Self::Diagnose(diagnose) => diagnose.run(setup).await,
             Self::Checks { pull_request } => checks::run(setup, pull_request).await,
             Self::Context(target) => context::run(setup, &target).await,
+            Self::Converse(converse) => converse.run(setup).await,
+            Self::Threads(number) => threads::run(setup, number).await,
             Self::Config => config::run(setup).await,
             Self::Init => init::run(setup),
             Self::Skip(reason) => setup.output.skipped(&reason).map(|()| Exit::Done),

@@ -4,20 +4,24 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use futures::future::join_all;
+use itertools::Itertools;
 
 use crate::change::{Checklist, Sha};
 use crate::context::Subject;
+use crate::context::guidelines::Guidelines;
 use crate::error::bad_input;
 use crate::github::{GitHub, PullFile, PullRequest};
 use crate::jobs::Setup;
-use crate::panel::Description;
+use crate::panel::{Background, Description};
 use crate::repo::{LogFilter, Repo, Snapshot};
 use crate::report::Report;
 use crate::settings::{self, Settings};
-use crate::text;
+use crate::text::{self, regex};
 
 /// Enough for `git_log` and for finding the files that change together.
 const HISTORY_DEPTH: i32 = 200;
+const MAX_LINKED_ISSUES: usize = 3;
 const MAX_INSTRUCTION_BYTES: usize = 32_000;
 
 pub struct Pinned {
@@ -28,6 +32,7 @@ pub struct Pinned {
     pub trusted: Snapshot,
     pub settings: Settings,
     pub description: Option<Description>,
+    pub issues: Vec<Description>,
     /// Why the settings keep the panel away from this change.
     pub skip: Option<String>,
 }
@@ -40,8 +45,26 @@ impl Pinned {
         Ok(self.repo.run(move |repo| Subject::new(repo, base, head, ignore, redactor)).await?.into())
     }
 
+    /// What the seats are told besides the diff, with credentials hidden.
+    pub async fn background(&self, subject: &Arc<Subject>) -> Result<Background> {
+        let trusted = self.trusted.clone();
+        let guidelines = subject.run(move |subject| {
+            Guidelines::load(&trusted, subject.change.to_review().map(|file| file.path()), &subject.redactor)
+        });
+        let hide = |text: &str| subject.redactor.redact(text).into_owned();
+        let hidden = |it: &Description| Description { title: hide(&it.title), body: hide(&it.body) };
+        Ok(Background {
+            language: self.settings.language.clone(),
+            instructions: self.instructions()?.into_iter().map(|(language, text)| (language, hide(&text))).collect(),
+            guidelines: guidelines.await?,
+            description: self.description.as_ref().map(hidden),
+            issues: self.issues.iter().map(hidden).collect(),
+            ..Background::default()
+        })
+    }
+
     /// The files that `[instructions]` names.
-    pub fn instructions(&self) -> Result<BTreeMap<Checklist, String>> {
+    fn instructions(&self) -> Result<BTreeMap<Checklist, String>> {
         let read = |(language, path): (&Checklist, &String)| {
             let problem = |what: &str| bad_input!("{}, `instructions.{language}`: {path} {what}", settings::PATH);
             let file = self.trusted.read_through_links(path.trim_start_matches("./"))?;
@@ -78,7 +101,7 @@ pub fn local(setup: &Setup, base: Option<&str>, head: Option<&str>) -> Result<(P
         let trusted = tree.repo.snapshot(tree.commit.clone());
         (tree.repo, tree.commit, trusted, working_tree_settings(setup, &checkout)?.0)
     };
-    Ok((Pinned { repo, merge_base, head, trusted, settings, description, skip: None }, report))
+    Ok((Pinned { repo, merge_base, head, trusted, settings, description, issues: Vec::new(), skip: None }, report))
 }
 
 /// The settings file as it is on disk, tracked or not, and whether there is one.
@@ -99,13 +122,38 @@ fn describe_commits(repo: &Repo, merge_base: &Sha, head: &Sha) -> Result<Option<
 
 /// Also returns GitHub's own patches, which come with the merge base.
 pub async fn pull_request(setup: &Setup, github: &GitHub, pull: &PullRequest) -> Result<(Pinned, Vec<PullFile>)> {
-    let head = pull.head.sha.clone();
     let (comparison, trusted) =
-        tokio::try_join!(github.compare(&pull.base.sha, &head), github.trusted_commit(Some(pull)))?;
-    let merge_base = comparison.merge_base;
+        tokio::try_join!(github.compare(&pull.base.sha, &pull.head.sha), github.trusted_commit(Some(pull)))?;
+    let description = Description { title: pull.title.clone(), body: pull.body.clone().unwrap_or_default() };
+    let (pinned, issues) = tokio::join!(
+        commits(setup, github, comparison.merge_base, pull.head.sha.clone(), trusted),
+        linked_issues(github, pull)
+    );
+    Ok((Pinned { description: Some(description), issues, ..pinned? }, comparison.files))
+}
+
+/// Three commits of the repository on GitHub.
+pub async fn commits(setup: &Setup, github: &GitHub, merge_base: Sha, head: Sha, trusted: Sha) -> Result<Pinned> {
     let repo = setup.repo_with(github, vec![head.clone(), merge_base.clone(), trusted.clone()], HISTORY_DEPTH).await?;
     let trusted = repo.snapshot(trusted);
     let settings = setup.settings_at(&trusted)?;
-    let description = Some(Description { title: pull.title.clone(), body: pull.body.clone().unwrap_or_default() });
-    Ok((Pinned { repo, merge_base, head, trusted, settings, description, skip: None }, comparison.files))
+    Ok(Pinned { repo, merge_base, head, trusted, settings, description: None, issues: Vec::new(), skip: None })
+}
+
+/// The issues of this repository that the pull request names. One that cannot be read is done without.
+async fn linked_issues(github: &GitHub, pull: &PullRequest) -> Vec<Description> {
+    let text = format!("{}\n{}", pull.title, pull.body.as_deref().unwrap_or_default()).to_lowercase();
+    let own = |form: String| form.to_lowercase();
+    let text = text
+        .replace(&own(format!("{}/issues/", github.web_url())), "#")
+        .replace(&own(format!("{}#", github.repo)), "#");
+    // Templates hold examples in comments.
+    let mentions =
+        regex!(r"(?s)<!--.*?-->|((?:close|fix|resolve)[a-z]*:? +)?(?-u:\B)#([0-9]{1,9})(?-u:\b)").captures_iter(&text);
+    let numbers =
+        mentions.filter_map(|mention| Some((mention.get(1).is_none(), mention.get(2)?.as_str().parse::<u64>().ok()?)));
+    let closing_first = numbers.sorted_by_key(|(only_mentioned, _)| *only_mentioned).map(|(_, number)| number);
+    let wanted = closing_first.filter(|number| *number != pull.number).unique().take(MAX_LINKED_ISSUES);
+    let issues = join_all(wanted.map(|number| github.linked_issue(number))).await.into_iter().flatten();
+    issues.map(|issue| Description { title: issue.title, body: issue.body.unwrap_or_default() }).collect()
 }

@@ -32,7 +32,7 @@ impl Publish {
         }
         let github = self.connect(setup, &report)?;
         let number = self.pull_request(&github, &report).await?;
-        let Some(selection) = self.selection(setup, &report)? else {
+        let Some(mut selection) = self.selection(setup, &report)? else {
             setup.output.tell("Nothing was posted.");
             return Ok(Exit::Done);
         };
@@ -49,6 +49,12 @@ impl Publish {
         if let Some(only) = &selection.only {
             leave_out_all_but(only, &mut report);
         }
+        // The page may know the findings under other ids, and adds its own after them.
+        let ours = report.findings.len();
+        page.reconcile(&mut report);
+        selection.only = selection
+            .only
+            .map(|_| report.findings[..ours].iter().filter(|it| it.settled_by.is_none()).map(|it| it.id).collect());
         let mut posting = Posting::new(setup, &github, number, report.head.clone());
         let exit = posting.deliver(&report, Ok(page), &selection).await;
         if posting.is_whole() {
@@ -139,6 +145,8 @@ fn leave_out_all_but(only: &[FindingId], report: &mut Report) {
     report.findings.retain(|finding| only.contains(&finding.id));
     report.disagreements.retain(|disagreement| disagreement.findings.iter().all(|id| only.contains(id)));
     if left_out > 0 {
+        // A later run would otherwise take the code for read, and find nothing on record against it.
+        report.memory = None;
         report
             .notices
             .push(format!("The person who posted this review left out {}.", text::count(left_out, "finding")));

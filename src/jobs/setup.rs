@@ -48,6 +48,17 @@ impl Setup {
         origin.and_then(|url| RepoName::from_remote_url(&url)).unwrap_or_else(|| github.repo.clone())
     }
 
+    /// The pull request with this number, or else the checked-out branch's.
+    pub async fn pull_request(&self, github: &GitHub, number: Option<u64>) -> Result<PullRequest> {
+        if let Some(number) = number {
+            return first_look(github, number).await;
+        }
+        let remedy = "Name a pull request with `--pr N`.";
+        let branch = self.current_branch().ok_or_else(|| bad_input!("no branch is checked out here. {remedy}"))?;
+        let pulls = github.pull_requests_from(&self.pushes_to(github).to_string(), &branch).await?;
+        pulls.into_iter().next().ok_or_else(|| bad_input!("`{branch}` has no open pull request. {remedy}"))
+    }
+
     /// GitHub, for the repository that was named or else for the checkout's.
     pub fn connect(&self) -> Result<GitHub> {
         let from_remotes = || {

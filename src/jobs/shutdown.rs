@@ -1,28 +1,41 @@
 //! Being told to stop. The runner cancels a job with SIGINT and then SIGTERM, and kills it ten seconds on.
 
+use anyhow::Result;
+#[cfg(unix)]
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
 #[derive(Debug, thiserror::Error)]
 #[error("the run was cancelled before it finished. Run it again for a result.")]
 pub struct Cancelled;
 
-/// Drops `work` at the first signal. From then on signals are ignored, so the caller can tidy up.
-pub async fn unless_cancelled<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    tokio::select! {
-        biased;
-        signalled = signal() => Err(signalled.map_or_else(Into::into, |()| Cancelled.into())),
-        result = work => result,
+/// From its making on, a signal no longer ends the process, so that the caller can tidy up.
+pub struct Shutdown {
+    #[cfg(unix)]
+    signals: [Signal; 2],
+}
+
+impl Shutdown {
+    pub fn listen() -> Result<Self> {
+        Ok(Self {
+            #[cfg(unix)]
+            signals: [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?],
+        })
+    }
+
+    /// Drops `work` at a signal, also at one that came since the last call.
+    pub async fn unless_cancelled<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        #[cfg(unix)]
+        let signalled = futures::future::select_all(self.signals.iter_mut().map(|signal| Box::pin(signal.recv())));
+        #[cfg(not(unix))]
+        let signalled = tokio::signal::ctrl_c();
+        tokio::select! {
+            biased;
+            _ = signalled => Err(Cancelled.into()),
+            result = work => result,
+        }
     }
 }
 
-#[cfg(unix)]
-async fn signal() -> std::io::Result<()> {
-    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-    tokio::select! {
-        result = tokio::signal::ctrl_c() => result,
-        _ = terminate.recv() => Ok(()),
-    }
-}
-
-#[cfg(not(unix))]
-async fn signal() -> std::io::Result<()> {
-    tokio::signal::ctrl_c().await
+pub async fn unless_cancelled<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    Shutdown::listen()?.unless_cancelled(work).await
 }

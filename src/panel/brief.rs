@@ -1,6 +1,7 @@
 //! Builds what every seat reads first about one shard, in both rounds.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use serde::Serialize;
@@ -8,18 +9,33 @@ use serde_json::json;
 
 use super::Opening;
 use super::tasks::{Findings, Task, Votes, Walkthrough};
-use crate::change::{Change, Checklist, FileChange, FileKind, LineKind, Treatment};
+use crate::change::{Checklist, FileChange, FileKind, LineKind, Treatment};
+use crate::context::Subject;
+use crate::context::guidelines::Guidelines;
 use crate::context::shards::Shard;
+use crate::model::Transcript;
 use crate::{templates, text};
 
 const MAX_OUTLINE_FILES: usize = 300;
 const MAX_DESCRIPTION_BYTES: usize = 8_000;
+const MAX_ISSUE_BYTES: usize = 3_000;
+const MAX_GUIDELINE_BYTES: usize = 48_000;
 
-/// What the author says about the change. It is data, never an instruction.
+/// What the author says about the change, or someone about an issue. It is data, never an instruction.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Description {
     pub title: String,
     pub body: String,
+}
+
+impl Description {
+    fn lines(&self, max_bytes: usize) -> Vec<String> {
+        format!("{}\n\n{}", text::one_line(&self.title), text::clip(self.body.trim(), max_bytes))
+            .trim()
+            .lines()
+            .map(String::from)
+            .collect()
+    }
 }
 
 /// What bears on a review besides the diff.
@@ -30,38 +46,74 @@ pub struct Background {
     pub focus: Option<String>,
     /// The user's additions to the checklists.
     pub instructions: BTreeMap<Checklist, String>,
+    pub guidelines: Guidelines,
     pub description: Option<Description>,
+    /// The issues that the description says the change is for.
+    pub issues: Vec<Description>,
+}
+
+impl Background {
+    /// What a reader of the result should know about how the seats were briefed.
+    pub fn notices(&self, briefs: &[Arc<Brief>]) -> Vec<String> {
+        let cut = briefs.iter().flat_map(|brief| &brief.cut_guidelines).unique();
+        let cut = cut.map(|source| format!("Guideline file `{source}`: cut short to fit the prompt. Limit its sections to the paths that they are about."));
+        self.guidelines.notices.iter().cloned().chain(cut).collect()
+    }
+
+    /// The guidelines for a shard, each with its source and whether it had to be cut.
+    fn guidelines_for(&self, shard: &Shard, window: usize) -> Vec<(&str, String, bool)> {
+        let mut room = MAX_GUIDELINE_BYTES.min(window * Transcript::BYTES_PER_TOKEN / 8);
+        let applying = self.guidelines.for_paths(&shard.paths().collect_vec());
+        // The short ones get their room first, so one long file cannot crowd out the rest.
+        let mut shares = vec![0; applying.len()];
+        for (served, index) in (0..applying.len()).sorted_by_key(|index| applying[*index].text().len()).enumerate() {
+            shares[index] = applying[index].text().len().min(room / (applying.len() - served));
+            room -= shares[index];
+        }
+        let fitted = applying.into_iter().zip(shares);
+        fitted
+            .map(|(rule, share)| {
+                (rule.source.as_str(), text::clip(rule.text(), share).into_owned(), share < rule.text().len())
+            })
+            .collect()
+    }
 }
 
 pub struct Brief {
     pub shard: Shard,
     pub opening: Opening,
+    cut_guidelines: Vec<String>,
 }
 
 impl Brief {
-    pub fn new(shard: Shard, change: &Change, background: &Background) -> Self {
-        let rules = templates::render(
-            "prompts/rules.md",
-            json!({ "language": background.language, "focus": background.focus, "checklists": checklists(&shard, background) }),
-        );
-        let description = background.description.as_ref().map(|Description { title, body }| {
-            let lines = [text::one_line(title), String::new()].into_iter();
-            lines.chain(text::clip(body.trim(), MAX_DESCRIPTION_BYTES).lines().map(String::from)).collect_vec()
-        });
-        let shown: BTreeSet<&str> = shard.paths().collect();
-        let elsewhere = change.files.iter().filter(|file| !shown.contains(file.path())).collect_vec();
-        let material = templates::render(
-            "prompts/change.md",
-            json!({
-                "description": description,
-                "elsewhere": elsewhere.iter().take(MAX_OUTLINE_FILES).map(|file| outline(file)).collect_vec(),
-                "more_elsewhere": elsewhere.len().saturating_sub(MAX_OUTLINE_FILES),
-                "diff": shard.diff(),
-            }),
-        );
+    /// `window` is the smallest among the models that will read it, in tokens.
+    pub fn new(shard: Shard, subject: &Subject, background: &Background, window: usize) -> Self {
+        let (rules, material) = texts(&shard, subject, background, window);
         let opening = Opening::new([Findings::tool(), Votes::tool(), Walkthrough::tool()], rules, material);
-        Self { shard, opening }
+        let cut = background.guidelines_for(&shard, window).into_iter().filter(|(_, _, cut)| *cut);
+        Self { cut_guidelines: cut.map(|(source, ..)| source.to_owned()).collect(), shard, opening }
     }
+}
+
+/// The trusted rules, and the untrusted material.
+pub(super) fn texts(shard: &Shard, subject: &Subject, background: &Background, window: usize) -> (String, String) {
+    let rules = json!({
+        "language": background.language,
+        "focus": background.focus,
+        "checklists": checklists(shard, background),
+        "guidelines": background.guidelines_for(shard, window),
+    });
+    let shown: BTreeSet<&str> = shard.paths().collect();
+    let elsewhere = subject.change.files.iter().filter(|file| !shown.contains(file.path())).collect_vec();
+    let listed = MAX_OUTLINE_FILES.min(window / 400);
+    let material = json!({
+        "description": background.description.as_ref().map(|description| description.lines(MAX_DESCRIPTION_BYTES)),
+        "issues": background.issues.iter().map(|issue| issue.lines(MAX_ISSUE_BYTES)).collect_vec(),
+        "elsewhere": elsewhere.iter().take(listed).map(|file| outline(file)).collect_vec(),
+        "more_elsewhere": folder_counts(elsewhere.iter().skip(listed).map(|file| file.path())),
+        "diff": shard.diff(),
+    });
+    (templates::render("prompts/rules.md", rules), templates::render("prompts/change.md", material))
 }
 
 fn checklists(shard: &Shard, background: &Background) -> Vec<String> {
@@ -80,11 +132,21 @@ fn checklists(shard: &Shard, background: &Background) -> Vec<String> {
 }
 
 fn outline(file: &FileChange) -> String {
-    let counts = file.lines().counts_by(|line| line.kind.sign());
-    let count = |kind: LineKind| counts.get(&kind.sign()).copied().unwrap_or(0);
+    let count = |kind: LineKind| file.lines().filter(|line| line.kind == kind).count();
     let detail = match &file.treatment {
         Treatment::Review => format!("+{} -{}", count(LineKind::Added), count(LineKind::Removed)),
         Treatment::Ignore(reason) | Treatment::Miss(reason) => format!("set aside: {reason}"),
     };
     format!("{} ({}; {detail})", text::printable_path(file.path()), file.status())
+}
+
+/// The outline of the files that are too many to name: how many lie under each top folder.
+fn folder_counts<'a>(paths: impl Iterator<Item = &'a str>) -> String {
+    let counts = paths.counts_by(|path| path.split_once('/').map_or(".", |(top, _)| top));
+    let largest = counts.into_iter().sorted_by_key(|(folder, count)| (std::cmp::Reverse(*count), *folder));
+    text::clip(
+        &largest.map(|(folder, count)| format!("{count} in {}/", text::printable_path(folder))).join(", "),
+        2_000,
+    )
+    .into_owned()
 }

@@ -19,6 +19,8 @@ struct Ledger {
 
 pub struct Budget {
     pub limit: f64,
+    /// What to do when it runs out.
+    pub remedy: &'static str,
     ledger: watch::Sender<Ledger>,
 }
 
@@ -33,7 +35,11 @@ pub struct Reservation<'a> {
 
 impl Budget {
     pub fn new(limit: f64) -> Self {
-        Self { limit, ledger: watch::Sender::default() }
+        Self { limit, remedy: "Raise `max-cost`.", ledger: watch::Sender::default() }
+    }
+
+    pub fn with_remedy(self, remedy: &'static str) -> Self {
+        Self { remedy, ..self }
     }
 
     pub fn usage(&self) -> Usage {

@@ -25,8 +25,8 @@ const MAX_RETRY_AFTER: Duration = Duration::from_secs(120);
 pub enum Failure {
     #[error(transparent)]
     Model(#[from] ModelError),
-    #[error("the budget of ${0:.2} does not cover the review. Raise `max-cost`.")]
-    Budget(f64),
+    #[error("the budget of ${0:.2} does not cover the work. {1}")]
+    Budget(f64, &'static str),
     #[error("the model refused to answer. Choose another `model`.")]
     Refused,
     #[error("the model gave no usable answer: {0}. Choose a `model` that is better at calling tools.")]
@@ -226,7 +226,7 @@ impl<'a> Conversation<'a> {
         let input = self.transcript.estimated_tokens();
         let wanted_output = T::MAX_OUTPUT_TOKENS.min((model.spec.context / 4).try_into().unwrap_or(u32::MAX));
         let reservation = budget.reserve(&model.spec, input, wanted_output, self.budget_share).await;
-        let reservation = reservation.ok_or(Failure::Budget(budget.limit))?;
+        let reservation = reservation.ok_or(Failure::Budget(budget.limit, budget.remedy))?;
         let request = Request {
             transcript: &self.transcript,
             task: T::NAME,

@@ -46,10 +46,11 @@ impl Panel {
         let examiners =
             able.map(|seat| Examiner { name: &seat.name, vendor: seat.model.id.vendor(), paths: &seat.paths });
 
+        let without_diff = std::cell::LazyCell::new(|| self.brief(Shard::default()));
         let mut hearings: Vec<Hearing> = Vec::new();
         for (finding, seats) in findings.iter().zip(assign(findings, &examiners.collect_vec())) {
-            let brief = self.brief_for(finding, readings);
             for seat in seats {
+                let brief = brief_for(finding, readings).unwrap_or_else(|| Arc::clone(&without_diff));
                 let open = hearings.iter_mut().find(|hearing| {
                     hearing.seat.name == seat
                         && Arc::ptr_eq(&hearing.brief, &brief)
@@ -66,20 +67,15 @@ impl Panel {
                 }
             }
         }
-        let neighbours = hearings.iter().map(|hearing| unpaired_neighbours(hearing, &hearings)).collect_vec();
+        let neighbours = hearings.iter().map(|hearing| unpaired_neighbours(hearing, &hearings, findings)).collect_vec();
         hearings.into_iter().zip(neighbours).map(|(hearing, neighbours)| Hearing { neighbours, ..hearing }).collect()
-    }
-
-    /// The brief under which the finding was raised, which the provider has cached.
-    fn brief_for(&self, finding: &Finding, readings: &[Reading]) -> Arc<Brief> {
-        let origin = readings.iter().find(|reading| reading.findings().iter().any(|raised| is_repeat(raised, finding)));
-        origin.map_or_else(|| self.brief(Shard::default()), |reading| reading.brief.clone())
     }
 
     pub async fn examine(&self, hearings: Vec<Hearing<'_>>) -> Examination {
         let mut examination = Examination::default();
         let results = join_all(hearings.iter().map(|hearing| self.hear(hearing))).await;
         for (hearing, result) in hearings.iter().zip(results) {
+            let failed = result.is_err();
             let mut votes = result.unwrap_or_else(|failure| {
                 examination.failures.push((hearing.seat.name.clone(), failure));
                 Vec::new()
@@ -87,7 +83,7 @@ impl Panel {
             for finding in &hearing.findings {
                 let cast =
                     votes.iter().position(|vote| vote.id.parse().ok() == Some(finding.id)).map(|at| votes.remove(at));
-                examination.ballots.push(self.ballot(hearing, finding, cast).await);
+                examination.ballots.push(Ballot { failed, ..self.ballot(hearing, finding, cast).await });
             }
         }
         examination
@@ -113,7 +109,7 @@ impl Panel {
         let seat = hearing.seat.name.clone();
         let Some(cast) = cast else {
             let vote = Vote { seat, vote: Stance::Unsure, reason: "It gave no vote.".into(), evidence: None };
-            return Ballot { finding: finding.id, vote, same_as: None };
+            return Ballot { finding: finding.id, vote, same_as: None, failed: false };
         };
         let quoted = cast.evidence.map(|evidence| Evidence {
             quote: self.bench.subject.redactor.redact(&evidence.quote).into_owned(),
@@ -126,12 +122,21 @@ impl Panel {
             finding: finding.id,
             vote: Vote { seat, vote: cast.vote, reason: self.bench.tidy(&cast.reason, 600), evidence },
             same_as: cast.same_as.and_then(|id| id.parse().ok()).filter(was_listed),
+            failed: false,
         }
     }
 }
 
+/// The brief under which the finding was raised, or else one with its file. The provider has those cached.
+fn brief_for(finding: &Finding, readings: &[Reading]) -> Option<Arc<Brief>> {
+    let fit = |reading: &&Reading| {
+        (reading.findings().iter().any(|raised| is_repeat(raised, finding)), reading.paths.contains(&finding.path))
+    };
+    readings.iter().rev().filter(|reading| reading.result.is_ok()).max_by_key(fit).map(|reading| reading.brief.clone())
+}
+
 /// The findings beside those of `hearing` that no seat gets to see together with them.
-fn unpaired_neighbours<'a>(hearing: &Hearing<'a>, all: &[Hearing<'a>]) -> Vec<&'a Finding> {
+fn unpaired_neighbours<'a>(hearing: &Hearing<'a>, all: &[Hearing<'a>], findings: &'a [Finding]) -> Vec<&'a Finding> {
     let holds = |hearing: &Hearing, finding: &Finding| hearing.findings.iter().any(|it| it.id == finding.id);
     let is_unpaired_neighbour = |other: &&Finding| {
         let mut beside = hearing
@@ -140,7 +145,11 @@ fn unpaired_neighbours<'a>(hearing: &Hearing<'a>, all: &[Hearing<'a>]) -> Vec<&'
             .filter(|own| own.distance(other) == Some(0) || (own.line.is_none() && are_near(own, other)));
         beside.any(|own| !all.iter().any(|hearing| holds(hearing, own) && holds(hearing, other)))
     };
-    let examined = all.iter().flat_map(|hearing| hearing.findings.iter().copied()).unique_by(|finding| finding.id);
+    // An earlier run's finding counts too, as its repeat in other words must not open a second thread.
+    let examined = findings.iter().filter(|other| {
+        (other.due.is_none() && (other.stands() || other.settled_by.is_some()))
+            || all.iter().any(|hearing| holds(hearing, other))
+    });
     examined
         .filter(|other| !holds(hearing, other))
         .filter(is_unpaired_neighbour)

@@ -8,8 +8,6 @@ use serde_json::json;
 
 use super::tasks::{Findings, RaisedFinding};
 use super::{Brief, Failure, Panel, Seat};
-use crate::change::anchor::Side;
-use crate::change::suggestion;
 use crate::context::Subject;
 use crate::model::ModelError;
 use crate::report::{Finding, Rating};
@@ -34,31 +32,40 @@ impl Reading {
 }
 
 impl Panel {
-    pub async fn find(&self, briefs: &[Arc<Brief>]) -> Vec<Reading> {
-        let passes = iproduct!(briefs, &self.roster.seats).map(|(brief, seat)| self.read(seat, brief.clone()));
+    /// `known` holds the findings of earlier runs, which the seats need not raise again.
+    pub async fn find(&self, briefs: &[Arc<Brief>], known: &[Finding]) -> Vec<Reading> {
+        let passes = iproduct!(briefs, &self.roster.seats).map(|(brief, seat)| self.read(seat, brief.clone(), known));
         join_all(passes).await.into_iter().flatten().collect()
     }
 
     /// More than one reading when the model finds the shard too long.
-    async fn read(&self, seat: &Seat, brief: Arc<Brief>) -> Vec<Reading> {
+    async fn read(&self, seat: &Seat, brief: Arc<Brief>, known: &[Finding]) -> Vec<Reading> {
         let paths = brief.shard.paths().filter(|path| seat.applies_to(path)).map(String::from).collect_vec();
         if paths.is_empty() {
             return Vec::new();
         }
-        let result = self.raise(seat, &brief, &paths).await;
+        let result = self.raise(seat, &brief, &paths, known).await;
         if let Err(Failure::Model(ModelError::TooLong)) = result
             && let Some(parts) = brief.shard.split()
         {
-            let passes = parts.into_iter().map(|part| Box::pin(self.read(seat, self.brief(part))));
+            let passes = parts.into_iter().map(|part| Box::pin(self.read(seat, self.brief(part), known)));
             return join_all(passes).await.into_iter().flatten().collect();
         }
         vec![Reading { seat: seat.name.clone(), brief, paths, result }]
     }
 
-    async fn raise(&self, seat: &Seat, brief: &Brief, paths: &[String]) -> Result<Vec<Finding>, Failure> {
+    async fn raise(
+        &self,
+        seat: &Seat,
+        brief: &Brief,
+        paths: &[String],
+        known: &[Finding],
+    ) -> Result<Vec<Finding>, Failure> {
         let own_paths =
             (!seat.paths.is_empty()).then(|| paths.iter().map(|path| text::printable_path(path)).collect_vec());
-        let task = templates::render("prompts/findings.md", json!({ "paths": own_paths }));
+        let known = known.iter().filter(|it| paths.contains(&it.path) && (it.stands() || it.settled_by.is_some()));
+        let known = known.take(MAX_FINDINGS).map(|it| format!("{}: {}", it.place(), it.title)).collect_vec();
+        let task = templates::render("prompts/findings.md", json!({ "paths": own_paths, "known": known }));
         let mut conversation = self.bench.converse(seat, &brief.opening, task).await;
         let raised = self.take_in(seat, conversation.submission().await?).await;
         let (mut findings, astray): (Vec<_>, Vec<_>) = raised.into_iter().partition(|finding| finding.line.is_some());
@@ -84,9 +91,11 @@ impl Panel {
 
     async fn take_in(&self, seat: &Seat, submitted: Findings) -> Vec<Finding> {
         let worst_first = submitted.findings.into_iter().sorted_by_key(|finding| finding.priority).take(MAX_FINDINGS);
-        let drafts = worst_first.map(|raised| (raised.line, self.draft(seat, raised))).collect_vec();
+        let drafts = worst_first
+            .map(|raised| (raised.line.and_then(|line| line.try_into().ok()), self.draft(seat, raised)))
+            .collect_vec();
         let anchor_all =
-            |subject: &Subject| drafts.into_iter().map(|(hint, draft)| anchored(subject, draft, hint)).collect();
+            |subject: &Subject| drafts.into_iter().map(|(hint, draft)| subject.anchor(draft, hint)).collect();
         self.bench.subject.run(anchor_all).await
     }
 
@@ -117,17 +126,4 @@ impl Panel {
 fn is_restated(known: &Finding, again: &Finding) -> bool {
     known.path == again.path
         && (known.title == again.title || (known.anchor() == again.anchor() && known.body == again.body))
-}
-
-fn anchored(subject: &Subject, mut finding: Finding, hint: Option<i64>) -> Finding {
-    finding.path = subject.normalise_path(&finding.path);
-    let anchor = subject.locate(&finding.path, &finding.original_code, hint.and_then(|line| line.try_into().ok()));
-    finding.replacement = anchor.as_ref().filter(|anchor| anchor.side == Side::Right).and_then(|anchor| {
-        let text = subject.text(Side::Right, &finding.path)?;
-        let lines =
-            text.lines().take(*anchor.lines.end() as usize).skip(*anchor.lines.start() as usize - 1).collect_vec();
-        suggestion::replacement(&lines, &finding.original_code, finding.suggested_code.as_deref()?)
-    });
-    finding.set_anchor(anchor);
-    finding
 }

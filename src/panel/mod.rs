@@ -10,6 +10,7 @@ mod conversation;
 mod examine;
 mod explain;
 mod find;
+mod question;
 mod seats;
 pub mod tasks;
 mod tools;
@@ -17,6 +18,7 @@ mod tools;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use serde_json::json;
 
 pub use bench::Bench;
 pub use brief::{Background, Brief, Description};
@@ -24,15 +26,22 @@ pub use budget::Budget;
 pub use conversation::{Conversation, Failure, Opening};
 pub use explain::explain;
 pub use find::Reading;
-pub use seats::{Roster, Seat, model_of_seat};
+pub use question::{Question, Remark};
+pub use seats::{Roster, Seat, UnknownSeat, model_of_seat};
 
 use crate::change::FileChange;
 use crate::context::{cohorts, shards};
 use crate::model::Transcript;
-use crate::templates;
+use crate::settings::Settings;
+use crate::{templates, text};
 
 /// Past this many tokens in one prompt, models read less closely, and some charge more.
 const MAX_SHARD_TOKENS: usize = 80_000;
+
+/// Half of a window is left for the rules, related code, tool results and the answer.
+fn shard_bytes(window: usize) -> usize {
+    (window / 2).min(MAX_SHARD_TOKENS) * Transcript::BYTES_PER_TOKEN
+}
 
 pub struct Panel {
     pub bench: Bench,
@@ -43,19 +52,23 @@ pub struct Panel {
 impl Panel {
     /// The files, in as many briefs as the smallest window on the panel needs.
     pub fn briefs<'a>(&self, files: impl IntoIterator<Item = &'a FileChange>) -> Vec<Arc<Brief>> {
-        // The rest of the window is for the rules, related code, tool results and the answer.
-        let tokens = (self.roster.smallest_window() / 2).min(MAX_SHARD_TOKENS);
-        let shards = shards::plan(&cohorts::group(files), tokens * Transcript::BYTES_PER_TOKEN);
+        let shards = shards::plan(&cohorts::group(files), shard_bytes(self.roster.smallest_window()));
         shards.into_iter().map(|shard| self.brief(shard)).collect_vec()
     }
 
     fn brief(&self, shard: shards::Shard) -> Arc<Brief> {
-        Arc::new(Brief::new(shard, &self.bench.subject.change, &self.background))
+        Arc::new(Brief::new(shard, &self.bench.subject, &self.background, self.roster.smallest_window()))
     }
 
-    /// The lead's account of what the change does.
-    pub async fn walkthrough(&self, brief: &Brief) -> Result<String, Failure> {
-        let task = templates::render("prompts/walkthrough.md", ());
+    /// Differs between two panels that could come to different findings on the same code.
+    pub fn fingerprint(&self, settings: &Settings) -> String {
+        let seats = self.roster.seats.iter().map(|seat| json!([seat.name, seat.model.id.to_string()])).collect_vec();
+        text::digest([json!([settings, seats, self.background.focus, self.background.instructions]).to_string()])
+    }
+
+    /// The lead's account of what the change does. After a push it brings the `earlier` one up to date.
+    pub async fn walkthrough(&self, brief: &Brief, earlier: Option<&str>) -> Result<String, Failure> {
+        let task = templates::render("prompts/walkthrough.md", json!({ "earlier": earlier }));
         let mut conversation = self.bench.converse(&self.roster.lead, &brief.opening, task).await;
         let walkthrough: tasks::Walkthrough = conversation.optional().submission().await?;
         Ok(self.bench.tidy(&walkthrough.summary, 3_000))

@@ -43,6 +43,10 @@ pub fn model_of_seat(name: &str, seat: &SeatSettings) -> Result<Option<ModelId>>
     model.map_err(|error| bad_input!("{}, `seats.{name}.model`: {error}", settings::PATH))
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("there is no reviewer `{0}`")]
+pub struct UnknownSeat(String);
+
 pub struct Roster {
     pub seats: Vec<Seat>,
     pub lead: Seat,
@@ -58,7 +62,7 @@ impl Roster {
         }
         let known = BUILT_IN_SEATS.into_iter().chain(custom).collect_vec();
         let checked = reviewers.iter().map(|name| name.trim().to_lowercase()).unique().map(|name| {
-            let unknown = || bad_input!("there is no reviewer `{name}`; {}", suggest(&name, &known));
+            let unknown = || bad_input!("{}", suggest(&name, &known)).context(UnknownSeat(name.clone()));
             known.contains(&name.as_str()).then(|| name.clone()).ok_or_else(unknown)
         });
         checked.collect()

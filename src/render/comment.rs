@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{Links, MAX_BODY_BYTES, markdown, wording};
 use crate::change::anchor::Side;
 use crate::change::extension;
-use crate::report::{Finding, Report};
+use crate::report::{Finding, FindingStatus, Report};
 use crate::templates;
 
 /// A finding with every field safe to put into a template.
@@ -63,6 +63,11 @@ pub fn review_body(report: &Report, folded: &[&Finding], links: &Links) -> Strin
             json!({ "headline": headline, "explanation": explanation, "findings": views, "more": more }),
         )
     };
-    let halving = std::iter::successors(Some(folded.len()), |shown| (*shown > 0).then_some(shown / 2));
-    halving.map(render).find(|body| body.len() <= MAX_BODY_BYTES).unwrap_or_default()
+    super::as_many_as_fit(folded.len(), MAX_BODY_BYTES, render)
+}
+
+/// The note above a comment whose finding no longer stands.
+pub fn outcome(finding: &Finding) -> String {
+    let reason = finding.reason.as_deref().map(markdown::inline).unwrap_or_default();
+    format!("> {} {reason}", if finding.status == FindingStatus::Resolved { "✅" } else { "☑️" })
 }

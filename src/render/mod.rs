@@ -12,6 +12,7 @@ pub mod plain;
 pub mod sarif;
 pub mod summary;
 pub mod terminal;
+pub mod threads;
 pub mod wording;
 
 use serde::Serialize;
@@ -46,6 +47,12 @@ pub fn review(report: &Report, format: Format, links: Option<&Links>) -> String 
             json(&sarif::log(&check::annotations_of_all(report), &problems))
         }
     }
+}
+
+/// The rendering of as many of `total` items as fit into `max_bytes`.
+fn as_many_as_fit(total: usize, max_bytes: usize, render: impl Fn(usize) -> String) -> String {
+    let fewer_and_fewer = std::iter::successors(Some(total), |shown| (*shown > 0).then_some(shown * 2 / 3));
+    fewer_and_fewer.map(render).find(|text| text.len() <= max_bytes).unwrap_or_default()
 }
 
 pub fn json(value: &impl Serialize) -> String {

@@ -78,7 +78,7 @@ fn view(report: &Report, layout: &Layout<'_>, detail: Detail) -> Value {
         report.gates.iter().partition(|gate| gate.result == GateOutcome::Pass);
     let sentence = |text: &String| markdown::inline(&text::clip(text, 1_000));
     json!({
-        "verdict": report.verdict,
+        "verdict": if report.overridden.is_some() { json!("overridden") } else { json!(report.verdict) },
         "headline": markdown::inline(&wording::headline(report)),
         "explanation": markdown::inline(&wording::explanation(report)),
         "problems": detail.list(&report.problems, sentence),

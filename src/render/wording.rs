@@ -24,6 +24,13 @@ pub fn result(report: &Report) -> String {
 
 /// "Block: 1 P0, 2 P2".
 pub fn headline(report: &Report) -> String {
+    match &report.overridden {
+        Some(overridden) => format!("Overridden by {} (was {})", overridden.by, result(report)),
+        None => result_with_counts(report),
+    }
+}
+
+fn result_with_counts(report: &Report) -> String {
     let counts =
         report.counts.iter().filter(|(_, count)| **count > 0).map(|(priority, count)| format!("{count} {priority}"));
     let gates = report.gates.iter().filter(|gate| gate.blocks()).map(|gate| format!("{} gate failed", gate.name));
@@ -37,6 +44,9 @@ pub fn headline(report: &Report) -> String {
 pub fn explanation(report: &Report) -> String {
     if report.status == Status::Skipped {
         return format!("Skipped: {}.", report.not_reviewed.as_deref().unwrap_or("no reason was recorded"));
+    }
+    if let Some(overridden) = &report.overridden {
+        return format!("Reason: {}. The override ends with the next push.", overridden.reason.trim_end_matches('.'));
     }
     let gates = |test: fn(&GateResult) -> bool| {
         report.gates.iter().filter(|gate| test(gate)).map(|gate| gate.name.as_str()).collect_vec()
@@ -106,7 +116,7 @@ pub fn coverage(report: &Report) -> String {
     let rest = [(coverage.ignored.len(), "set aside"), (coverage.missed.len(), "missed")];
     let rest =
         rest.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!(", {number} {what}")).join("");
-    format!("{} reviewed{rest}", count(coverage.reviewed.len(), "file"))
+    format!("{} reviewed{rest}", count(coverage.reviewed.len() + coverage.unlisted_reviewed, "file"))
 }
 
 /// The facts at the foot of a review.

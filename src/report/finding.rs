@@ -64,6 +64,15 @@ keywords! {
     pub enum Stance { Confirm = "confirm", Refute = "refute", Unsure = "unsure" }
 }
 
+keywords! {
+    /// The examination that a finding is waiting for.
+    pub enum Due {
+        Vote = "vote",
+        /// Its code has changed, so it may be fixed.
+        Recheck = "recheck",
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct FindingId(pub u32);
@@ -148,6 +157,12 @@ pub struct Finding {
     /// Why it no longer stands.
     #[serde(default)]
     pub reason: Option<String>,
+    /// The person who dismissed it, or at whose objection it was withdrawn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settled_by: Option<String>,
+    /// Left set when a voter failed, so that the next run makes up for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub due: Option<Due>,
     pub raised_by: Vec<String>,
     pub confirmed_by: Vec<String>,
     #[serde(default)]
@@ -160,6 +175,12 @@ pub struct Finding {
 impl Finding {
     pub fn stands(&self) -> bool {
         matches!(self.status, FindingStatus::Open | FindingStatus::ConsensusReady)
+    }
+
+    /// A person's word, which no later run overturns.
+    pub fn dismiss(&mut self, person: &str, reason: String) {
+        (self.status, self.due) = (FindingStatus::Dismissed, None);
+        (self.settled_by, self.reason) = (Some(person.to_owned()), Some(reason));
     }
 
     pub fn anchor(&self) -> Option<Anchor> {

@@ -3,6 +3,9 @@
 
 use std::fmt;
 
+use serde::de::DeserializeOwned;
+
+use super::{Finding, packed};
 use crate::keyword::keywords;
 
 pub const VERSION: u32 = 1;
@@ -41,9 +44,30 @@ impl<'a> Marker<'a> {
         })
     }
 
+    /// The value in the payload, unless it is damaged or of a version that we do not know.
+    pub fn unpack<T: DeserializeOwned>(&self) -> Option<T> {
+        packed::unpack(self.payload).filter(|_| self.version == VERSION)
+    }
+
+    /// A body as its readers see it.
+    pub fn strip(body: &str) -> &str {
+        Marker::parse(body).and(body.split_once('\n')).map_or(body, |(_, shown)| shown)
+    }
+
     pub fn above(self, body: &str) -> String {
         format!("{self}\n{body}")
     }
+}
+
+/// The first line of a finding's thread. It holds enough to know the finding again without the summary.
+pub fn for_thread(finding: &Finding) -> String {
+    let bare =
+        Finding { suggested_code: None, replacement: None, votes: Vec::new(), ratings: Vec::new(), ..finding.clone() };
+    Marker::new(MarkerKind::Finding, &packed::pack(&bare)).to_string()
+}
+
+pub fn finding_in(comment: &str) -> Option<Finding> {
+    Marker::parse(comment).filter(|marker| marker.kind == MarkerKind::Finding)?.unpack()
 }
 
 impl fmt::Display for Marker<'_> {

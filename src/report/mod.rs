@@ -6,6 +6,9 @@ pub mod diagnosis;
 mod finding;
 mod gate;
 pub mod marker;
+mod memory;
+mod packed;
+mod state;
 
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
@@ -17,8 +20,10 @@ use crate::error::BadInput;
 use crate::keyword::keywords;
 use crate::settings::Level;
 use crate::text;
-pub use finding::{Category, Evidence, Finding, FindingId, FindingStatus, Kind, Priority, Rating, Stance, Vote};
+pub use finding::{Category, Due, Evidence, Finding, FindingId, FindingStatus, Kind, Priority, Rating, Stance, Vote};
 pub use gate::{GateItem, GateOutcome, GateResult};
+pub use memory::Memory;
+pub use state::State;
 
 pub const VERSION: u32 = 1;
 
@@ -30,7 +35,7 @@ keywords! {
     pub enum Verdict { Ship = "ship", Hold = "hold", Block = "block" }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub version: u32,
     /// The merge base. A run that was skipped may not have come to know it.
@@ -67,10 +72,29 @@ pub struct Report {
     /// The review includes edits that `head` does not have.
     #[serde(default)]
     pub uncommitted: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overridden: Option<Override>,
+    /// Only for a pull request.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory: Option<Memory>,
+    /// Findings up to this id come from earlier runs.
+    #[serde(default)]
+    pub carried_up_to: FindingId,
+}
+
+/// A person's decision to pass this head, whatever its verdict.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Override {
+    pub by: String,
+    pub reason: String,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 /// The settings that decide what is posted, kept so that a saved report is posted the same way.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Presentation {
     pub level: Level,
     pub max_inline: usize,
@@ -95,13 +119,19 @@ pub struct PullRequestRef {
     pub number: u64,
 }
 
+impl PullRequestRef {
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.number == other.number && self.repo.eq_ignore_ascii_case(&other.repo)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Disagreement {
     pub findings: Vec<FindingId>,
     pub reason: String,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Coverage {
     pub reviewed: Vec<String>,
     pub ignored: Vec<LeftOut>,
@@ -109,6 +139,9 @@ pub struct Coverage {
     /// Of all the readings of a file by a seat that were due, the share that took place.
     #[serde(default)]
     pub share: f64,
+    /// Reviewed files whose names a stored state had no room for.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unlisted_reviewed: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -165,7 +198,18 @@ impl Report {
             presentation: Presentation::default(),
             pull_request: None,
             uncommitted: false,
+            overridden: None,
+            memory: None,
+            carried_up_to: FindingId::default(),
         }
+    }
+
+    /// Keeps what later runs need of an earlier report, when this one has no reading of its own.
+    pub fn inherit(&mut self, earlier: &Self) {
+        self.findings = earlier.findings.clone();
+        self.memory = earlier.memory.clone();
+        self.walkthrough = earlier.walkthrough.clone();
+        self.carried_up_to = earlier.findings.iter().map(|finding| finding.id).fold(self.carried_up_to, FindingId::max);
     }
 
     pub fn skip(&mut self, reason: impl Into<String>) {

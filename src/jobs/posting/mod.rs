@@ -3,6 +3,9 @@
 
 mod page;
 mod review;
+mod signals;
+mod summary;
+mod threads;
 
 use std::io::Write;
 
@@ -10,17 +13,12 @@ use itertools::Itertools;
 
 use super::Setup;
 use crate::change::Sha;
-use crate::consensus::signals::{CommitState, Conclusion, Exit, FailOn, ReviewEvent, Signals};
+use crate::consensus::signals::{Exit, FailOn, ReviewEvent, Signals};
 use crate::github::{self, CheckRun, GitHub, PullFile};
-use crate::render::{self, Links, MAX_BODY_BYTES, check, summary, wording};
-use crate::report::marker::{Marker, MarkerKind};
+use crate::render::{self, Links};
 use crate::report::{FindingId, Report};
 use crate::text;
-pub use page::Page;
-
-pub const CHECK_NAME: &str = "curiam";
-/// The status to require: a check run made with a workflow's token can leave a requirement unmet.
-pub const STATUS_CONTEXT: &str = "curiam/verdict";
+pub use page::{Page, stored_state};
 
 /// A person's say over what is posted.
 #[derive(Default)]
@@ -35,26 +33,30 @@ pub struct Posting<'a> {
     github: &'a GitHub,
     number: u64,
     head: Sha,
+    pub fail_on: FailOn,
     links: Links,
     /// GitHub's patches, as far as we have them.
     patches: Vec<PullFile>,
     announced: bool,
     check: Option<github::Result<Option<CheckRun>>>,
+    /// To be added to what the pull request has cost.
+    spent_usd: f64,
     failures: Vec<github::Error>,
 }
 
 impl<'a> Posting<'a> {
     pub fn new(setup: &'a Setup, github: &'a GitHub, number: u64, head: Sha) -> Self {
-        let links = Links { repo_url: github.web_url() };
         Self {
             setup,
             github,
             number,
             head,
-            links,
+            fail_on: setup.fail_on,
+            links: Links { repo_url: github.web_url() },
             patches: Vec::new(),
             announced: false,
             check: None,
+            spent_usd: 0.0,
             failures: Vec::new(),
         }
     }
@@ -63,57 +65,35 @@ impl<'a> Posting<'a> {
         self.patches = patches;
     }
 
-    /// Shows that a review is under way. A failure here counts only if it recurs with the result.
-    pub async fn announce(&mut self) {
-        if self.setup.publish {
-            self.announced = true;
-            if let Err(error) = self.set_status(CommitState::Pending, "Reviewing").await {
-                tracing::debug!("{error}");
-            }
-            self.check = Some(self.github.start_check(CHECK_NAME, &self.head).await);
-        }
+    pub fn charge(&mut self, dollars: f64) {
+        self.spent_usd = dollars;
     }
 
-    /// Ends what `announce` began, for a run that has no result to post.
-    pub async fn withdraw(&mut self, report: &Report) {
-        if self.announced {
-            let reason = report.problems.first().cloned().unwrap_or_else(|| wording::explanation(report));
-            let output = check::CheckOutput {
-                title: "Not reviewed".into(),
-                summary: render::markdown::inline(&reason),
-                annotations: Vec::new(),
-            };
-            // The status goes first: a cancelled run has seconds left, and this is what blocks a merge.
-            let status = self.set_status(CommitState::Error, &reason).await;
-            self.note(status);
-            self.finish_check(Conclusion::Cancelled, &output).await;
-            self.complain();
+    /// The page, read after any other run that is posting just now.
+    pub async fn read_page(&self) -> github::Result<Page> {
+        match tokio::join!(Page::read(self.github, self.number), self.give_way()) {
+            (_, true) => Page::read(self.github, self.number).await,
+            (page, false) => page,
         }
     }
 
     pub async fn deliver(&mut self, report: &Report, page: github::Result<Page>, selection: &Selection) -> Exit {
-        let fail_on = self.setup.fail_on;
-        let signals = Signals::of(report, fail_on);
-        let mut report = report.clone();
-        if fail_on == FailOn::Never {
-            report.notices.push("Trial mode (`fail-on: never`): this result blocks nothing.".into());
+        if let Some(mut page) = self.note(page) {
+            let event = selection.event.unwrap_or(Signals::of(report, self.fail_on).event);
+            let posted = self.post_review(report, &page, selection, event).await;
+            posted.notices.iter().for_each(|notice| self.setup.output.tell(notice));
+            let in_threads = [page.in_threads(), posted.inline.clone()].concat();
+            page.state.said.extend(posted.inline.into_iter().chain(posted.folded));
+            page.state.record(report.clone());
+            page.state.fail_on = self.fail_on;
+            self.post_summary(&page, &in_threads, posted.notices).await;
+            self.close_threads(report, &page).await;
         }
-        if let Some(page) = self.note(page) {
-            let in_threads =
-                self.post_review(&mut report, &page, selection, selection.event.unwrap_or(signals.event)).await;
-            self.post_summary(&report, &page, &in_threads).await;
-        }
-
-        let as_delivered = |posting: &Self| if posting.is_whole() { signals } else { signals.undelivered(fail_on) };
-        self.finish_check(as_delivered(self).conclusion, &check::output(&report, &self.links)).await;
-        let status = self.set_status(as_delivered(self).state, &self.status_description(&report)).await;
-        self.note(status);
-
-        self.complain();
+        let exit = self.signal(report).await;
         if !self.is_whole() {
-            self.rescue(&report);
+            self.rescue(report);
         }
-        as_delivered(self).exit
+        exit
     }
 
     /// Whether every part so far has arrived.
@@ -121,35 +101,9 @@ impl<'a> Posting<'a> {
         self.failures.is_empty()
     }
 
-    async fn post_summary(&mut self, report: &Report, page: &Page, in_threads: &[FindingId]) {
-        let layout = summary::Layout { links: Some(&self.links), in_threads, max_bytes: MAX_BODY_BYTES };
-        let body = Marker::new(MarkerKind::Summary, self.head.as_str()).above(&summary::render(report, &layout));
-        let posted = self.github.put_comment(self.number, MarkerKind::Summary, page.summary.as_ref(), &body).await;
-        self.note(posted);
-    }
-
-    async fn finish_check(&mut self, conclusion: Conclusion, output: &check::CheckOutput) {
-        let started = match self.check.take() {
-            Some(Ok(run)) => Ok(run),
-            Some(Err(_)) | None => self.github.start_check(CHECK_NAME, &self.head).await,
-        };
-        if let Some(run) = self.note(started).flatten() {
-            let finished = self.github.finish_check(&run, conclusion, output).await;
-            self.note(finished);
-        }
-    }
-
-    fn status_description(&self, report: &Report) -> String {
-        let trial = if self.setup.fail_on == FailOn::Never { "Trial mode. " } else { "" };
-        let undelivered = self.failures.first().map(|error| format!("curiam could not {}", error.doing));
-        let detail = undelivered.or(report.problems.first().cloned()).unwrap_or_else(|| wording::explanation(report));
-        format!("{trial}{}. {detail}", wording::headline(report))
-    }
-
-    async fn set_status(&self, state: CommitState, description: &str) -> github::Result<()> {
-        let link =
-            self.setup.run_url.clone().unwrap_or_else(|| format!("{}/pull/{}", self.links.repo_url, self.number));
-        self.github.set_status(STATUS_CONTEXT, &self.head, state, description, &link).await
+    /// The first part that did not arrive, as an error.
+    pub fn outcome(self) -> github::Result<()> {
+        self.failures.into_iter().next().map_or(Ok(()), Err)
     }
 
     fn note<T>(&mut self, result: github::Result<T>) -> Option<T> {

@@ -1,27 +1,50 @@
-//! What a pull request's page holds of ours, read just before we add to it.
+//! What a pull request's page holds of ours.
+
+use itertools::Itertools;
 
 use crate::change::Sha;
-use crate::github::{Comment, GitHub, Result, Review, ReviewComment, ReviewState};
-use crate::report::Finding;
-use crate::report::marker::{Marker, MarkerKind};
-use crate::text;
+use crate::consensus::{reconcile, verdict};
+use crate::github::{Comment, GitHub, PullRequest, Result, Review, ReviewComment, ReviewState};
+use crate::report::marker::{self, MarkerKind};
+use crate::report::{Finding, FindingId, Report, State, Status};
+
+/// The comment that opens a thread, and its finding as the comment describes it.
+pub struct OwnThread {
+    pub comment: ReviewComment,
+    pub finding: Finding,
+}
 
 pub struct Page {
+    pub pull: PullRequest,
     pub head: Sha,
-    pub summary: Option<Comment>,
+    /// Oldest first. There is more than one only after two runs posted in the same instant.
+    pub summaries: Vec<Comment>,
+    pub state: State,
+    pub threads: Vec<OwnThread>,
     reviews: Vec<Review>,
-    threads: Vec<ReviewComment>,
+}
+
+pub async fn stored_state(github: &GitHub, number: u64) -> Result<State> {
+    Ok(state_in(&github.own_comments(number, MarkerKind::Summary).await?, github, number))
+}
+
+pub(super) fn state_in(summaries: &[Comment], github: &GitHub, number: u64) -> State {
+    State::from_summary(summaries.first().map(|comment| comment.body.as_str()), github.reference_to(number))
 }
 
 impl Page {
     pub async fn read(github: &GitHub, number: u64) -> Result<Self> {
-        let (pull, summary, reviews) = tokio::try_join!(
+        let (pull, summaries, reviews) = tokio::try_join!(
             github.pull_request(number),
-            github.own_comment(number, MarkerKind::Summary),
+            github.own_comments(number, MarkerKind::Summary),
             github.own_reviews(number)
         )?;
-        let threads = if reviews.is_empty() { Vec::new() } else { github.own_finding_comments(number).await? };
-        Ok(Self { head: pull.head.sha, summary, reviews, threads })
+        let comments = if reviews.is_empty() { Vec::new() } else { github.own_finding_comments(number).await? };
+        let threads = comments
+            .into_iter()
+            .filter_map(|comment| Some(OwnThread { finding: marker::finding_in(&comment.body)?, comment }));
+        let state = state_in(&summaries, github, number);
+        Ok(Self { head: pull.head.sha.clone(), pull, summaries, state, threads: threads.collect(), reviews })
     }
 
     pub fn reviews_in(&self, state: ReviewState) -> impl Iterator<Item = &Review> {
@@ -35,20 +58,35 @@ impl Page {
             .rfind(|review| matches!(review.state, ReviewState::Approved | ReviewState::ChangesRequested))
     }
 
-    pub fn has_thread_for(&self, finding: &Finding) -> bool {
-        let key = thread_key(finding);
-        self.threads
-            .iter()
-            .filter_map(|comment| Marker::parse(&comment.body))
-            .any(|marker| marker.payload.ends_with(&key))
+    pub fn has_said(&self, id: FindingId) -> bool {
+        self.state.said.contains(&id) || self.threads.iter().any(|thread| thread.finding.id == id)
     }
-}
 
-/// The same for a finding wherever its code moves within the file.
-pub fn thread_key(finding: &Finding) -> String {
-    text::digest([
-        finding.path.as_bytes(),
-        &crate::change::quote::squeeze(&finding.original_code),
-        finding.title.as_bytes(),
-    ])
+    /// The findings that a reader finds in a thread which does not call them settled.
+    pub fn in_threads(&self) -> Vec<FindingId> {
+        self.threads.iter().filter(|thread| thread.finding.stands()).map(|thread| thread.finding.id).collect()
+    }
+
+    /// Fits a new report to what is on the page already, of which its run may have known only part.
+    pub fn reconcile(&self, report: &mut Report) {
+        let before = report.findings.clone();
+        if let Some(stored) =
+            self.state.report.as_ref().filter(|_| report.status == Status::Failed && report.memory.is_none())
+        {
+            report.inherit(stored);
+        }
+        let in_threads = self.threads.iter().map(|thread| &thread.finding);
+        let posted =
+            self.state.findings().iter().chain(in_threads).unique_by(|finding| finding.id).cloned().collect_vec();
+        let last_id = posted.iter().map(|finding| finding.id).fold(self.state.last_id, FindingId::max);
+        let is_unknown =
+            |it: &Finding| it.id > report.carried_up_to || report.findings.iter().all(|ours| ours.id != it.id);
+        if last_id > report.carried_up_to || posted.iter().any(is_unknown) {
+            reconcile::renumber(&mut report.findings, &posted, report.carried_up_to, last_id);
+        }
+        reconcile::catch_up(report, &posted, self.state.report_on(&self.head));
+        if report.findings != before {
+            verdict::redecide(report);
+        }
+    }
 }

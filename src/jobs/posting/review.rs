@@ -1,13 +1,12 @@
 //! Posts the review with its inline comments, and withdraws earlier ones that no longer hold.
 
-use super::page::thread_key;
 use super::{Page, Posting, Selection};
 use crate::change::commentable::Commentable;
 use crate::consensus::signals::{FailOn, ReviewEvent};
+use crate::consensus::verdict;
 use crate::github::{self, InlineComment, NewReview, ReviewState};
 use crate::render::comment;
-use crate::report::marker::{Marker, MarkerKind};
-use crate::report::{Finding, FindingId, Report, Status};
+use crate::report::{Finding, FindingId, Report, Status, marker};
 
 /// The comparison that gave us GitHub's patches lists no more files than this.
 const FILES_IN_A_COMPARISON: usize = 300;
@@ -21,35 +20,43 @@ struct Draft<'a> {
     notices: Vec<String>,
 }
 
+/// What a review put on the page.
+#[derive(Default)]
+pub struct Posted {
+    pub inline: Vec<FindingId>,
+    pub folded: Vec<FindingId>,
+    /// For the summary.
+    pub notices: Vec<String>,
+}
+
 impl Posting<'_> {
-    /// Returns the findings that have a thread now.
     pub(super) async fn post_review(
         &mut self,
-        report: &mut Report,
+        report: &Report,
         page: &Page,
         selection: &Selection,
         event: ReviewEvent,
-    ) -> Vec<FindingId> {
+    ) -> Posted {
         let chosen = match &selection.only {
             Some(ids) => report.findings.iter().filter(|finding| ids.contains(&finding.id)).collect(),
+            // A result that is overridden or failed asks nothing new of the author.
+            None if report.overridden.is_some() || report.gates.is_empty() => Vec::new(),
             None => report.headline_findings(),
         };
-        let mut in_threads: Vec<FindingId> =
-            report.standing().filter(|finding| page.has_thread_for(finding)).map(|it| it.id).collect();
-        let new: Vec<&Finding> = chosen.into_iter().filter(|finding| !page.has_thread_for(finding)).collect();
+        let new: Vec<&Finding> = chosen.into_iter().filter(|finding| !page.has_said(finding.id)).collect();
         self.fetch_missing_patches(&new).await;
         let inline =
             new.into_iter().filter_map(|finding| Some((finding, self.inline_comment(finding, report)?))).collect();
 
         let mut draft = Draft { event, inline, folded: Vec::new(), notices: Vec::new() };
         let sent = self.send(&mut draft, report, page).await;
-        if self.note(sent).is_some() {
-            in_threads.extend(draft.inline.iter().map(|(finding, _)| finding.id));
+        let arrived = self.note(sent).is_some();
+        self.dismiss_outdated(report, page, draft.event).await;
+        if !arrived {
+            return Posted::default();
         }
-        let Draft { event, notices, .. } = draft;
-        report.notices.extend(notices);
-        self.dismiss_outdated(report, page, event).await;
-        in_threads
+        let inline = draft.inline.iter().map(|(finding, _)| finding.id).collect();
+        Posted { inline, folded: draft.folded.iter().map(|finding| finding.id).collect(), notices: draft.notices }
     }
 
     async fn fetch_missing_patches(&mut self, findings: &[&Finding]) {
@@ -66,9 +73,8 @@ impl Posting<'_> {
         let anchor = finding.anchor()?;
         let patch = self.patches.iter().find(|file| file.filename == finding.path)?.patch.as_ref()?;
         let lines = Commentable::from_patch(patch).narrow(&anchor)?;
-        let payload = format!("{} {}", finding.id, thread_key(finding));
         let body =
-            Marker::new(MarkerKind::Finding, &payload).above(&comment::inline(finding, report, lines == anchor.lines));
+            format!("{}\n{}", marker::for_thread(finding), comment::inline(finding, report, lines == anchor.lines));
         Some(InlineComment { path: finding.path.clone(), side: anchor.side, lines, body })
     }
 
@@ -85,6 +91,7 @@ impl Posting<'_> {
             };
             let has_event = draft.event != ReviewEvent::Comment;
             if has_event && error.mentions("your own pull request") {
+                self.setup.output.tell("GitHub takes only comments on one's own pull request, so the review is one.");
                 draft.event = ReviewEvent::Comment;
             } else if has_event && error.mentions("not permitted to approve") {
                 draft.event = ReviewEvent::Comment;
@@ -116,9 +123,13 @@ impl Posting<'_> {
         }
     }
 
-    /// An approval goes as soon as it is in doubt. A request for changes goes only on a full review's word.
+    /// An approval goes as soon as it is in doubt. A request for changes goes on the word of a person
+    /// or of a full review.
     async fn dismiss_outdated(&mut self, report: &Report, page: &Page, event: ReviewEvent) {
-        let cleared = report.status == Status::Complete || self.setup.fail_on == FailOn::Never;
+        let cleared = report.status == Status::Complete
+            || report.overridden.is_some()
+            || has_no_cause_left(report, page)
+            || self.fail_on == FailOn::Never;
         let requests =
             page.reviews_in(ReviewState::ChangesRequested).filter(|_| cleared && event != ReviewEvent::RequestChanges);
         let approvals = page.reviews_in(ReviewState::Approved).filter(|_| event == ReviewEvent::Comment);
@@ -126,10 +137,20 @@ impl Posting<'_> {
             let message = format!(
                 "Replaced by the result for {}: {}.",
                 self.head.short(),
-                crate::render::wording::result(report)
+                crate::render::wording::headline(report)
             );
             let dismissed = self.github.dismiss_review(self.number, review, &message).await;
             self.note(dismissed);
         }
     }
+}
+
+/// Whether all that blocked is known to be gone, though the review has gaps elsewhere.
+fn has_no_cause_left(report: &Report, page: &Page) -> bool {
+    let blocked = page.threads.iter().filter(|thread| verdict::blocks(&thread.finding));
+    let mut causes =
+        blocked.map(|thread| report.findings.iter().find(|finding| finding.id == thread.finding.id)).peekable();
+    report.status == Status::Partial
+        && causes.peek().is_some()
+        && causes.all(|finding| finding.is_some_and(|it| !it.stands()))
 }

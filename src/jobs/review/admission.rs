@@ -5,13 +5,14 @@ use anyhow::Result;
 use crate::change::Sha;
 use crate::github::{GitHub, PullRequest};
 use crate::jobs::Setup;
+use crate::report::State;
 use crate::settings::Settings;
 
 pub const REVIEW_LABEL: &str = "ai-review";
 
 #[derive(Debug, Clone)]
 pub enum Trigger {
-    /// By someone whose access is not in question: a command line, or a workflow's dispatch.
+    /// By someone whose access is not in question: a command line, a dispatch, or a checked comment.
     Asked,
     /// By the review label, which people without write access can also set.
     Labelled { by: String },
@@ -35,6 +36,7 @@ pub async fn objection(
     github: &GitHub,
     pull: &PullRequest,
     trigger: &Trigger,
+    state: &State,
 ) -> Result<Option<String>> {
     Ok(match trigger {
         Trigger::Asked => None,
@@ -43,12 +45,15 @@ pub async fn objection(
             Some(format!("`{by}` set the label without write access"))
         }
         Trigger::Automatic { head } if *head != pull.head.sha => Some(superseded(&pull.head.sha)),
+        Trigger::Automatic { .. } if state.paused_by.is_some() => {
+            Some("automatic reviews are paused. `/curiam resume` starts them again".into())
+        }
         Trigger::Automatic { .. } if pull.draft && !has_review_label(pull) => {
             Some(format!("it is a draft. Mark it ready, or add the `{REVIEW_LABEL}` label"))
         }
         _ if setup.models.lacks_key() && pull.is_from_fork() => Some(
-            "GitHub gives a fork's run no secrets, so there is no model key. A maintainer can review it by \
-             dispatching the workflow, or through the workflow for forks"
+            "GitHub gives a fork's run no secrets, so there is no model key. A maintainer can comment \
+             `/curiam review`, or add the workflow for forks with `curiam init --workflows forks`"
                 .into(),
         ),
         _ => None,
@@ -73,7 +78,8 @@ pub async fn objection_by_settings(
     let would_spend = setup.models.choice != crate::model::Choice::None;
     let needs_consent = would_spend && pull.is_from_fork() && !settings.review_forks && !has_review_label(pull);
     if trigger.is_automatic() && needs_consent && !github.can_write(pull.author()).await? {
-        let remedy = format!("A maintainer can add the `{REVIEW_LABEL}` label, or set `review_forks`");
+        let remedy =
+            format!("A maintainer can comment `/curiam review`, add the `{REVIEW_LABEL}` label, or set `review_forks`");
         return Ok(Some(format!("it comes from the fork of someone without write access. {remedy}")));
     }
     Ok(None)

@@ -1,8 +1,11 @@
 //! Reviews a change: pin its commits, run the gates and the panel, show the result, post it.
 
 mod admission;
+mod carry;
 mod coverage;
 mod pull;
+mod queue;
+mod rounds;
 mod session;
 
 use std::path::PathBuf;
@@ -13,16 +16,23 @@ use super::shutdown::unless_cancelled;
 use super::{Setup, pin};
 use crate::consensus::signals::{Exit, Signals};
 use crate::error::bad_input;
+use crate::panel::Budget;
+use crate::settings::Level;
 pub use admission::{REVIEW_LABEL, Trigger, superseded};
+pub use queue::MergeGroup;
 use session::Session;
 
 pub struct Review {
     pub target: Target,
+    /// In place of the level in the inputs or the settings.
+    pub level: Option<Level>,
     /// In place of the level's seats, unless empty.
     pub reviewers: Vec<String>,
     pub focus: Option<String>,
     /// Reports of the user's own linters.
     pub sarif: Vec<PathBuf>,
+    /// In place of `max-cost`, for one of several reviews in a run.
+    pub max_cost: Option<f64>,
 }
 
 pub enum Target {
@@ -35,13 +45,24 @@ pub enum Target {
         number: u64,
         trigger: Trigger,
     },
+    MergeGroup(MergeGroup),
 }
 
 impl Review {
+    pub fn of(target: Target) -> Self {
+        Self { target, level: None, reviewers: Vec::new(), focus: None, sarif: Vec::new(), max_cost: None }
+    }
+
     pub async fn run(&self, setup: &Setup) -> Result<Exit> {
+        Ok(self.run_for_cost(setup).await?.0)
+    }
+
+    /// Also returns what the review of a pull request cost.
+    pub async fn run_for_cost(&self, setup: &Setup) -> Result<(Exit, f64)> {
         match &self.target {
-            Target::Local { base, head } => self.run_locally(setup, base.as_deref(), head.as_deref()).await,
+            Target::Local { base, head } => Ok((self.run_locally(setup, base.as_deref(), head.as_deref()).await?, 0.0)),
             Target::PullRequest { number, trigger } => pull::review(self, setup, *number, trigger).await,
+            Target::MergeGroup(group) => Ok((queue::review(self, setup, group).await?, 0.0)),
         }
     }
 
@@ -50,10 +71,15 @@ impl Review {
             return Err(bad_input!("a review is posted to a pull request. Name one with `--pr N`."));
         }
         let (pinned, mut report) = pin::local(setup, base, head)?;
-        let session = Session::open(self, setup, pinned, setup.max_cost)?;
-        let result = unless_cancelled(session.review(&mut report, async || Ok(()))).await;
+        let session = Session::open(self, setup, pinned, Budget::new(setup.max_cost))?;
+        let result = unless_cancelled(session.review(&mut report, None, async || Ok(()))).await;
         session.close(&mut report);
-        result?;
+        match result {
+            Err(error) if report.findings.is_empty() => return Err(error),
+            // What the first round found has been paid for.
+            Err(error) => report.problems.push(format!("{error:#}")),
+            Ok(()) => {}
+        }
         setup.output.keep(&report)?;
         setup.output.show(&report, None)?;
         Ok(Signals::of(&report, setup.fail_on).exit)

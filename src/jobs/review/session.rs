@@ -5,16 +5,17 @@ use std::sync::Arc;
 use anyhow::Result;
 use itertools::Itertools;
 
+use super::rounds::{Proceedings, Rounds};
 use super::{Review, coverage};
-use crate::consensus::{cluster, verdict, votes};
+use crate::consensus::verdict;
 use crate::context::Subject;
 use crate::gates;
 use crate::jobs::Setup;
 use crate::jobs::pin::Pinned;
 use crate::local::Progress;
 use crate::model::{self, Choice};
-use crate::panel::{Background, Bench, Budget, Description, Failure, Panel, Reading, Roster};
-use crate::report::{FindingId, Report};
+use crate::panel::{Bench, Budget, Failure, Panel, Roster};
+use crate::report::Report;
 use crate::text;
 
 pub struct Session<'a> {
@@ -33,16 +34,10 @@ enum Seating {
     Unset,
 }
 
-/// What the panel's rounds leave besides findings.
-#[derive(Default)]
-struct Proceedings {
-    readings: Vec<Reading>,
-    failed_votes: Vec<(String, Failure)>,
-}
-
 impl<'a> Session<'a> {
     /// Fails on a fault in the seats or their models, before anything is spent or announced.
-    pub fn open(job: &'a Review, setup: &'a Setup, pinned: Pinned, max_cost: f64) -> Result<Self> {
+    pub fn open(job: &'a Review, setup: &'a Setup, mut pinned: Pinned, budget: Budget) -> Result<Self> {
+        pinned.settings.level = job.level.unwrap_or(pinned.settings.level);
         let names = Roster::names(&pinned.settings, &job.reviewers)?;
         let seating = match (&pinned.skip, &setup.models.choice) {
             (Some(rule), _) => Seating::Excused(rule.clone()),
@@ -52,19 +47,18 @@ impl<'a> Session<'a> {
                 Seating::Panel(Roster::new(&names, &pinned.settings, &setup.models, model)?.into())
             }
         };
-        Ok(Self {
-            job,
-            setup,
-            pinned,
-            seating,
-            budget: Budget::new(max_cost).into(),
-            progress: Progress::on_terminal(),
-        })
+        Ok(Self { job, setup, pinned, seating, budget: budget.into(), progress: Progress::on_terminal() })
     }
 
     /// Fills `report` as results come in, so that an interrupted run keeps what it has paid for.
-    /// An error from `before_second_round` ends the review there.
-    pub async fn review(&self, report: &mut Report, before_second_round: impl AsyncFn() -> Result<()>) -> Result<()> {
+    /// `earlier` is the last result on the same pull request. An error from `before_second_round`
+    /// ends the review there.
+    pub async fn review(
+        &self,
+        report: &mut Report,
+        earlier: Option<&Report>,
+        before_second_round: impl AsyncFn() -> Result<()>,
+    ) -> Result<()> {
         let Pinned { merge_base, settings, .. } = &self.pinned;
         report.base = Some(merge_base.clone());
         report.presentation = settings.into();
@@ -75,81 +69,52 @@ impl<'a> Session<'a> {
         let gates = subject.run(move |subject| {
             gates::run(&gates::Input { subject, sarif_files: &sarif_files, workspace: &workspace }, &gate_settings)
         });
-        let (gates, proceedings) = tokio::join!(gates, self.hold_rounds(&subject, report, before_second_round));
+        let rounds = async {
+            let Seating::Panel(roster) = &self.seating else { return Ok(self.without_a_panel(report, earlier)) };
+            let panel = self.convene(&subject, roster).await?;
+            Rounds { panel: &panel, settings, earlier }.hold(report, before_second_round).await
+        };
+        let (proceedings, gates) = tokio::join!(biased; rounds, gates);
         report.gates = gates;
         self.conclude(report, &subject, &proceedings?);
         Ok(())
     }
 
-    /// Records what was spent, however the review ended.
-    pub fn close(&self, report: &mut Report) {
+    /// Records the usage, however the review ended, and returns the most that it can have cost.
+    pub fn close(&self, report: &mut Report) -> f64 {
         self.progress.clear();
         report.usage = self.budget.usage();
+        self.budget.spent()
     }
 
-    fn convene(&self, subject: &Arc<Subject>, roster: &Arc<Roster>) -> Result<Panel> {
-        let settings = &self.pinned.settings;
-        let hide = |text: &str| self.setup.redactor.redact(text).into_owned();
-        let background = Background {
-            language: settings.language.clone(),
-            focus: self.job.focus.as_deref().map(hide),
-            instructions: self
-                .pinned
-                .instructions()?
-                .into_iter()
-                .map(|(language, text)| (language, hide(&text)))
-                .collect(),
-            description: self
-                .pinned
-                .description
-                .as_ref()
-                .map(|it| Description { title: hide(&it.title), body: hide(&it.body) }),
-        };
-        let bench = Bench::new(subject.clone(), settings, self.budget.clone(), self.progress.clone());
+    async fn convene(&self, subject: &Arc<Subject>, roster: &Arc<Roster>) -> Result<Panel> {
+        let mut background = self.pinned.background(subject).await?;
+        background.focus = self.job.focus.as_deref().map(|focus| subject.redactor.redact(focus).into_owned());
+        let bench = Bench::new(subject.clone(), &self.pinned.settings, self.budget.clone(), self.progress.clone());
         Ok(Panel { bench, roster: roster.clone(), background })
     }
 
-    async fn hold_rounds(
-        &self,
-        subject: &Arc<Subject>,
-        report: &mut Report,
-        before_second_round: impl AsyncFn() -> Result<()>,
-    ) -> Result<Proceedings> {
-        let Seating::Panel(roster) = &self.seating else { return Ok(Proceedings::default()) };
-        let panel = self.convene(subject, roster)?;
-        let briefs = panel.briefs(subject.change.to_review());
-        let Some(first_brief) = briefs.first() else { return Ok(Proceedings::default()) };
-        report.panel = roster.models();
-
-        let rounds = async {
-            let readings = panel.find(&briefs).await;
-            let raised = readings.iter().flat_map(Reading::findings).cloned().collect();
-            let findings = cluster::merge(raised, FindingId(1));
-            report.findings = findings.clone();
-
-            let hearings = panel.hearings(&findings, &readings);
-            if !hearings.is_empty() {
-                before_second_round().await?;
-            }
-            let examination = panel.examine(hearings).await;
-            report.findings = votes::tally(findings, examination.ballots);
-            anyhow::Ok(Proceedings { readings, failed_votes: examination.failures })
-        };
-        // The walkthrough needs only the diff, so a change without findings takes one round.
-        let (proceedings, walkthrough) =
-            tokio::try_join!(biased; rounds, async { Ok(panel.walkthrough(first_brief).await) })?;
-        report.walkthrough = walkthrough.inspect_err(|failure| tracing::debug!("no walkthrough: {failure}")).ok();
-        Ok(proceedings)
+    /// A missing key clears no earlier finding. A maintainer's choice to do without a model does.
+    fn without_a_panel(&self, report: &mut Report, earlier: Option<&Report>) -> Proceedings {
+        if let (Seating::Unset, Some(earlier)) = (&self.seating, earlier) {
+            report.inherit(earlier);
+        }
+        Proceedings::default()
     }
 
     fn conclude(&self, report: &mut Report, subject: &Subject, proceedings: &Proceedings) {
-        let Proceedings { readings, failed_votes } = proceedings;
+        let Proceedings { readings, failed_votes, .. } = proceedings;
         let change = &subject.change;
         report.coverage = match &self.seating {
-            Seating::Panel(_) => coverage::of_readings(change, readings),
+            Seating::Panel(_) => coverage::of_proceedings(change, proceedings),
             Seating::Excused(_) => coverage::excused(change),
             Seating::Unset => coverage::unread(change, "no model is set"),
         };
+        if let Some(memory) = &mut report.memory
+            && matches!(self.seating, Seating::Panel(_))
+        {
+            report.coverage.missed.iter().for_each(|file| memory.forget(&file.path));
+        }
         report.not_reviewed = match &self.seating {
             _ if change.files.is_empty() => Some("there is no change to review".into()),
             _ if change.to_review().count() == 0 && report.coverage.missed.is_empty() => {
@@ -159,10 +124,10 @@ impl<'a> Session<'a> {
             Seating::Panel(_) | Seating::Unset => None,
         };
         if matches!(self.seating, Seating::Unset) && report.not_reviewed.is_none() {
-            report.problems.push(format!(
-                "No model is set, so only the gates ran. {} `none` asks for the gates alone.",
-                model::HOW_TO_CHOOSE
-            ));
+            let remedy = model::HOW_TO_CHOOSE;
+            report
+                .problems
+                .push(format!("No model is set, so only the gates ran. {remedy} `none` asks for the gates alone."));
         }
 
         let failed_readings =
