@@ -39,6 +39,9 @@ pub async fn run(setup: &Setup, target: &Target) -> Result<Exit> {
             let (pinned, report) = pin::local(setup, base.as_deref(), head.as_deref())?;
             (pinned, report.notices)
         }
+        Target::MergeGroup(_) => {
+            return Err(crate::error::bad_input!("name a pull request with `--pr N`, or two revisions"));
+        }
         Target::PullRequest { number, .. } => {
             let github = setup.connect()?;
             (pin::pull_request(setup, &github, &first_look(&github, *number).await?).await?.0, Vec::new())

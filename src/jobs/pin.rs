@@ -10,6 +10,7 @@ use itertools::Itertools;
 use crate::change::{Checklist, Sha};
 use crate::context::Subject;
 use crate::context::guidelines::Guidelines;
+use crate::context::related::Related;
 use crate::error::bad_input;
 use crate::github::{GitHub, PullFile, PullRequest};
 use crate::jobs::Setup;
@@ -47,16 +48,19 @@ impl Pinned {
 
     /// What the seats are told besides the diff, with credentials hidden.
     pub async fn background(&self, subject: &Arc<Subject>) -> Result<Background> {
-        let trusted = self.trusted.clone();
-        let guidelines = subject.run(move |subject| {
-            Guidelines::load(&trusted, subject.change.to_review().map(|file| file.path()), &subject.redactor)
-        });
+        let (trusted, ignore) = (self.trusted.clone(), self.settings.ignore.clone());
+        let find = move |subject: &Subject| {
+            let changed = subject.change.to_review().map(|file| file.path());
+            (Guidelines::load(&trusted, changed, &subject.redactor), Related::find(subject, &ignore))
+        };
+        let (guidelines, related) = subject.run(find).await;
         let hide = |text: &str| subject.redactor.redact(text).into_owned();
         let hidden = |it: &Description| Description { title: hide(&it.title), body: hide(&it.body) };
         Ok(Background {
             language: self.settings.language.clone(),
             instructions: self.instructions()?.into_iter().map(|(language, text)| (language, hide(&text))).collect(),
-            guidelines: guidelines.await?,
+            guidelines: guidelines?,
+            related,
             description: self.description.as_ref().map(hidden),
             issues: self.issues.iter().map(hidden).collect(),
             ..Background::default()

@@ -12,6 +12,7 @@ use super::tasks::{Findings, Task, Votes, Walkthrough};
 use crate::change::{Checklist, FileChange, FileKind, LineKind, Treatment};
 use crate::context::Subject;
 use crate::context::guidelines::Guidelines;
+use crate::context::related::{Related, USUAL_EXCERPT_BYTES};
 use crate::context::shards::Shard;
 use crate::model::Transcript;
 use crate::{templates, text};
@@ -47,6 +48,7 @@ pub struct Background {
     /// The user's additions to the checklists.
     pub instructions: BTreeMap<Checklist, String>,
     pub guidelines: Guidelines,
+    pub related: Related,
     pub description: Option<Description>,
     /// The issues that the description says the change is for.
     pub issues: Vec<Description>,
@@ -57,12 +59,12 @@ impl Background {
     pub fn notices(&self, briefs: &[Arc<Brief>]) -> Vec<String> {
         let cut = briefs.iter().flat_map(|brief| &brief.cut_guidelines).unique();
         let cut = cut.map(|source| format!("Guideline file `{source}`: cut short to fit the prompt. Limit its sections to the paths that they are about."));
-        self.guidelines.notices.iter().cloned().chain(cut).collect()
+        self.guidelines.notices.iter().chain(&self.related.notices).cloned().chain(cut).collect()
     }
 
     /// The guidelines for a shard, each with its source and whether it had to be cut.
     fn guidelines_for(&self, shard: &Shard, window: usize) -> Vec<(&str, String, bool)> {
-        let mut room = MAX_GUIDELINE_BYTES.min(window * Transcript::BYTES_PER_TOKEN / 8);
+        let mut room = MAX_GUIDELINE_BYTES.min(share_of(window));
         let applying = self.guidelines.for_paths(&shard.paths().collect_vec());
         // The short ones get their room first, so one long file cannot crowd out the rest.
         let mut shares = vec![0; applying.len()];
@@ -95,6 +97,11 @@ impl Brief {
     }
 }
 
+/// The bytes of a window that the guidelines may take, and the related code too.
+fn share_of(window: usize) -> usize {
+    window / 12 * Transcript::BYTES_PER_TOKEN
+}
+
 /// The trusted rules, and the untrusted material.
 pub(super) fn texts(shard: &Shard, subject: &Subject, background: &Background, window: usize) -> (String, String) {
     let rules = json!({
@@ -106,7 +113,10 @@ pub(super) fn texts(shard: &Shard, subject: &Subject, background: &Background, w
     let shown: BTreeSet<&str> = shard.paths().collect();
     let elsewhere = subject.change.files.iter().filter(|file| !shown.contains(file.path())).collect_vec();
     let listed = MAX_OUTLINE_FILES.min(window / 400);
+    let excerpts = background.related.excerpts(subject, shard.paths(), USUAL_EXCERPT_BYTES.min(share_of(window)));
+    let excerpts = excerpts.iter().map(|it| json!({ "path": text::printable_path(&it.path), "reason": text::one_line(&it.reason), "text": it.text.trim_end() }));
     let material = json!({
+        "excerpts": excerpts.collect_vec(),
         "description": background.description.as_ref().map(|description| description.lines(MAX_DESCRIPTION_BYTES)),
         "issues": background.issues.iter().map(|issue| issue.lines(MAX_ISSUE_BYTES)).collect_vec(),
         "elsewhere": elsewhere.iter().take(listed).map(|file| outline(file)).collect_vec(),
