@@ -1,6 +1,12 @@
 //! The binary, run as users run it, against real repositories, the fake GitHub and a scripted model.
 //! One test program, because each further one costs a link.
 
+mod checks;
+mod diagnose_causes;
+mod diagnose_comment;
+mod diagnose_logs;
+mod diagnose_runs;
+mod diagnose_support;
 mod first_review;
 mod related_code;
 mod support;

@@ -1,0 +1,134 @@
+//! The one comment, through several workflows, pushes and re-runs.
+
+use curiam_testkit::{Curiam, Fault, GitHub, Repo, When};
+
+use crate::diagnose_support::*;
+use crate::support::BINARY;
+
+fn push(repo: &Repo, github: &GitHub, file: &str) {
+    repo.commit("Push again", &[(file, "")]);
+    github.push(repo, "topic");
+}
+
+#[test]
+fn the_comment_as_a_reader_sees_it() {
+    let (_, github, pr) = pull_request(&[]);
+    github.run_on_branch("main", "CI", vec![failing("types", TYPE_ERROR)]);
+    let id = github.run_on_pull(pr, "CI", vec![failing("test", SAMPLE), failing("types", TYPE_ERROR)]);
+
+    after(&github, id).run().exits(0);
+
+    let (head, site) = (github.head(pr), github.server_url());
+    let body = comment(&github, pr).replace(&head, "HEAD").replace(&head[..7], "HEAD").replace(&site, "");
+    insta::with_settings!({ filters => vec![(r"runs/\d+", "runs/ID")] }, { insta::assert_snapshot!(body) });
+}
+
+#[test]
+fn workflows_fail_and_are_fixed_on_their_own() {
+    let (repo, github, pr) = pull_request(&[]);
+    after(&github, github.run_on_pull(pr, "CI", vec![failing("test", SAMPLE)])).run().exits(0);
+    after(&github, github.run_on_pull(pr, "Types", vec![failing("types", TYPE_ERROR)])).run().exits(0);
+    assert!(comment(&github, pr).contains("cart.py:6") && comment(&github, pr).contains("a.ts:2"));
+    assert_eq!(annotated(&check(&github, &github.head(pr))), ["web/a.ts:2", "shop/cart.py:6"]);
+
+    push(&repo, &github, "one");
+    after(&github, github.run_on_pull(pr, "CI", vec![passing("test")])).run().exits(0);
+
+    let body = comment(&github, pr);
+    assert!(body.contains("is fixed") && !body.contains("cart.py") && body.contains("a.ts:2"), "{body}");
+    assert!(!body.contains("flaky") && github.check_runs(&github.head(pr)).is_empty());
+}
+
+#[test]
+fn a_pass_with_no_earlier_failure_writes_and_fetches_nothing() {
+    let (_, github, pr) = pull_request(&[]);
+
+    after(&github, github.run_on_pull(pr, "CI", vec![passing("test")])).run().exits(0);
+
+    assert!(github.writes().is_empty() && github.requests().len() <= 3, "{:#?}", github.requests());
+}
+
+#[test]
+fn a_rerun_that_passes_takes_the_annotations_back() {
+    let (_, github, pr) = pull_request(&[]);
+    let id = github.run_on_pull(pr, "CI", vec![failing("test", SAMPLE)]);
+    let first_attempt = github.workflow_run_event(id);
+    after(&github, id).run().exits(0);
+
+    github.rerun(id, vec![passing("test")]);
+    after(&github, id).run().exits(0);
+    Curiam::action(BINARY, &github, &first_attempt).run().exits(0).says("superseded");
+
+    assert!(comment(&github, pr).contains("was flaky") && !comment(&github, pr).contains("cart.py"));
+    assert!(check(&github, &github.head(pr)).annotations.is_empty());
+}
+
+#[test]
+fn an_older_run_that_finishes_late_changes_nothing() {
+    let (repo, github, pr) = pull_request(&[]);
+    let old_pass = github.run_on_pull(pr, "CI", vec![passing("test")]);
+    push(&repo, &github, "one");
+    let old_failure = github.run_on_pull(pr, "CI", vec![failing("test", TYPE_ERROR)]);
+    push(&repo, &github, "two");
+    after(&github, github.run_on_pull(pr, "CI", vec![failing("test", SAMPLE)])).run().exits(0);
+    github.forget_requests();
+
+    after(&github, old_pass).run().exits(0);
+    after(&github, old_failure).run().exits(0).says("superseded");
+
+    assert!(github.writes().is_empty());
+}
+
+#[test]
+fn a_push_during_the_diagnosis_stops_the_posting() {
+    let (repo, github, pr) = pull_request(&[]);
+    let (id, hub) = (github.run_on_pull(pr, "CI", vec![failing("test", SAMPLE)]), github.clone());
+    github.fail(When::request("GET", "/logs"), Fault::before(move || push(&repo, &hub, "one")));
+
+    after(&github, id).run().exits(0).says("moved on");
+
+    assert!(github.writes().is_empty());
+}
+
+#[test]
+fn two_diagnoses_that_both_find_no_comment_leave_one() {
+    let (_, github, pr) = pull_request(&[]);
+    let tests = github.run_on_pull(pr, "CI", vec![failing("test", SAMPLE)]);
+    let types = github.run_on_pull(pr, "Types", vec![failing("types", TYPE_ERROR)]);
+    let both_have_read = std::sync::Barrier::new(2);
+    let meet = Fault::before(move || {
+        both_have_read.wait();
+    });
+    github.fail(When::request("POST", "/comments").times(2), meet);
+
+    for run in [after(&github, tests).spawn(), after(&github, types).spawn()] {
+        run.wait().exits(0);
+    }
+
+    assert!(comment(&github, pr).contains("cart.py:6") && comment(&github, pr).contains("a.ts:2"));
+}
+
+#[test]
+fn a_strangers_copy_of_the_marker_is_left_alone() {
+    let (_, github, pr) = pull_request(&[]);
+    github.comment(pr, "stranger", "<!-- curiam:diagnosis v1 W10 -->\nmine");
+
+    after(&github, github.run_on_pull(pr, "CI", vec![failing("test", SAMPLE)])).run().exits(0);
+
+    let comments = github.comments(pr);
+    assert_eq!((comments.len(), comments[0].edits), (2, 0));
+}
+
+#[test]
+fn many_long_failures_in_many_workflows_still_fit() {
+    let (_, github, pr) = pull_request(&[]);
+    let errors: String = (1..=60).map(|n| format!("web/a.ts({n},1): error TS1: {}\n", "é<long> ".repeat(99))).collect();
+    for workflow in 1..=9 {
+        github.run_on_pull(pr, &format!("CI {workflow}"), vec![failing("types", &errors)]);
+    }
+
+    Curiam::cli(BINARY, &["diagnose", "--pr", "1", "--publish"]).github(&github).run().exits(0);
+
+    assert_eq!(comment(&github, pr).matches(": 60 failures").count(), 9);
+    assert_eq!(check(&github, &github.head(pr)).annotations.len(), 60);
+}
