@@ -5,6 +5,7 @@ pub mod commentable;
 pub mod evidence;
 mod file_kind;
 mod hunk;
+pub mod patch_lines;
 pub mod quote;
 pub mod set_aside;
 pub mod suggestion;

@@ -10,8 +10,20 @@ use secrecy::ExposeSecret;
 use super::actions::READ;
 use super::client::PATIENCE;
 use super::{Cause, Error, GitHub, Result};
+use crate::change::Sha;
 use crate::logs::{Extractor, MAX_LOG_BYTES};
 use crate::net;
+use crate::text::regex;
+
+/// The checkout step comes early in a job.
+const START_BYTES: usize = 256 << 10;
+
+pub struct JobLog {
+    /// It has been fed the whole log.
+    pub extractor: Extractor,
+    /// The merge of a pull request with its base, if that is what the job checked out.
+    pub tested_merge: Option<Sha>,
+}
 
 pub struct JobLogs<'a> {
     github: &'a GitHub,
@@ -31,8 +43,8 @@ impl GitHub {
 }
 
 impl JobLogs<'_> {
-    /// An extractor that has been fed the log. The status 410 means that it has expired, and 404 that there is none.
-    pub async fn read(&self, job: u64) -> Result<Extractor> {
+    /// The status 410 means that the log has expired, and 404 that there is none.
+    pub async fn read(&self, job: u64) -> Result<JobLog> {
         let attempt = || async {
             self.download(job).await.map_err(|cause| Error { doing: "download the log", needs: READ, cause })
         };
@@ -41,10 +53,10 @@ impl JobLogs<'_> {
         patiently.retry(net::backoff().with_max_times(2)).when(|error| error.is_status(404)).await
     }
 
-    async fn download(&self, job: u64) -> std::result::Result<Extractor, Cause> {
+    async fn download(&self, job: u64) -> std::result::Result<JobLog, Cause> {
         let mut response = self.open(job).await?;
         let mut extractor = Extractor::new();
-        let mut size = 0;
+        let (mut size, mut start) = (0, Vec::new());
         while extractor.refusal().is_none()
             && let Some(chunk) = response.chunk().await.map_err(unclear)?
         {
@@ -53,9 +65,12 @@ impl JobLogs<'_> {
                 let message = format!("the log is larger than the limit of {} GiB", MAX_LOG_BYTES >> 30);
                 return Err(Cause::Refused { status: 413, message });
             }
+            start.extend(&chunk[..chunk.len().min(START_BYTES - start.len())]);
             extractor.feed(&chunk);
         }
-        Ok(extractor)
+        let start = String::from_utf8_lossy(&start);
+        let refspec = regex!(r" \+([0-9a-f]{40,64}):refs/remotes/pull/[0-9]+/merge").captures(&start);
+        Ok(JobLog { extractor, tested_merge: refspec.and_then(|refspec| refspec[1].parse().ok()) })
     }
 
     async fn open(&self, job: u64) -> std::result::Result<Response, Cause> {

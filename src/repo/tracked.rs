@@ -1,5 +1,7 @@
 //! The names of the files that a repository tracks now, and a stand-in for when there is no repository.
 
+use std::path::Path;
+
 use anyhow::Result;
 use git2::{Repository, Signature};
 
@@ -7,6 +9,12 @@ use super::{Repo, configure, sha};
 use crate::change::Sha;
 
 impl Repo {
+    /// Rules a repository out without starting libgit2, which first loads every trusted certificate.
+    pub fn may_be_at(dir: &Path) -> bool {
+        let is_root = |folder: &Path| folder.join(".git").exists() || folder.join("HEAD").is_file();
+        dir.canonicalize().is_ok_and(|dir| dir.ancestors().any(is_root))
+    }
+
     /// Those in the index, which is quick to read. A bare repository gives those of `HEAD`.
     pub fn tracked_paths(&self) -> Result<Vec<String>> {
         if self.work_dir()?.is_none() {

@@ -25,12 +25,14 @@ pub struct Entry {
     pub failures: Vec<Failure>,
     pub total: usize,
     pub explanation: Option<Explanation>,
+    /// The first job whose log could not be read, and why.
+    pub problem: Option<String>,
     /// It passes on the very commit on which it had failed.
     pub flaky: bool,
 }
 
 impl Entry {
-    /// One for each run that passed or has failures. The explanation goes with the first failure.
+    /// One for each run that passed or has failures. What is about them all goes with the first failure.
     pub fn all_of(diagnosis: &Diagnosis) -> Vec<Self> {
         let explained = diagnosis.failures.first().and_then(|failure| failure.run);
         let entry = |run: &Run| Self {
@@ -38,6 +40,11 @@ impl Entry {
             failures: diagnosis.failures_of(run).take(MAX_FAILURES).enumerate().map(abridged).collect(),
             total: diagnosis.failures_of(run).count(),
             explanation: diagnosis.explanation.clone().filter(|_| explained == Some(run.id)),
+            problem: diagnosis
+                .problems
+                .first()
+                .filter(|_| explained == Some(run.id))
+                .map(|problem| text::clip(problem, 400).into()),
             flaky: false,
         };
         diagnosis.runs.iter().map(entry).filter(|entry| entry.run.passed || entry.total > 0).collect()

@@ -53,6 +53,7 @@ fn every_format_names_the_line() {
     let sarif = piped(SAMPLE, "sarif").run().exits(0).report();
     assert_eq!(sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["region"]["startLine"], 6);
     piped(SAMPLE, "markdown").run().exits(0).says("**`shop/cart.py:6`**");
+    piped(TYPE_ERROR, "text").run().exits(0).says("web/a.ts:2:14: error TS2322: Type");
 }
 
 #[test]

@@ -47,6 +47,22 @@ fn a_failed_run_ends_as_an_annotation_and_a_comment() {
 }
 
 #[test]
+fn a_line_of_the_tested_merge_is_annotated_where_the_head_has_it() {
+    let (repo, github) = (shop(&[]), GitHub::empty());
+    repo.switch("main").commit("Add a header", &[("web/a.ts", "// a\n// b\n\nexport const a: string = 1\n")]);
+    github.push(&repo, "main");
+    github.push(&repo, "topic");
+    let pr = github.open_pull("topic");
+    let merge = github.pull(pr).merge_sha.unwrap();
+    let checkout = format!("[command]/usr/bin/git fetch --depth=1 origin +{merge}:refs/remotes/pull/1/merge\n");
+    let log = checkout + &step_log(&TYPE_ERROR.replace("(2,", "(4,"));
+
+    after(&github, github.run_on_pull(pr, "CI", vec![Job::new("types", "failure", log)])).run().exits(0);
+
+    assert_eq!(annotated(&check(&github, &github.head(pr))), ["web/a.ts:2"]);
+}
+
+#[test]
 fn a_matrix_fails_once_and_its_cancellations_are_not_read() {
     let (_, github, pr) = pull_request(&[]);
     let cancelled = Job::new("test (win)", "cancelled", "##[error]The operation was canceled.\n");
@@ -191,6 +207,7 @@ fn a_log_that_cannot_be_had_is_reported_and_never_diagnosed() {
         let run = after(&github, id).run().exits(3).says(reason);
 
         assert_eq!((run.output("status"), run.output("findings")), ("partial", "1"));
+        assert!(comment(&github, pr).contains(reason));
         assert_eq!(annotated(&check(&github, &github.head(pr))), ["shop/cart.py:6"]);
     }
 }

@@ -165,6 +165,6 @@ async fn failures_in(
     let jobs = github.jobs_of(run.id).await.unwrap_or_default();
     let fails_in_both = |job: &&WorkflowJob| job.failed() && attempt.to_read().iter().any(|it| it.name == job.name);
     let logs = join_all(run.own_jobs(&jobs).filter(fails_in_both).take(JOBS_READ).map(|job| reader.extract(job))).await;
-    let failures = logs.iter().flatten().flat_map(|log| log.failures(Some(tree)));
+    let failures = logs.iter().flatten().flat_map(|(log, _)| log.failures(Some(tree)));
     failures.filter(|failure| !failure.cancelled).map(|failure| Identity::of(&failure.into())).collect()
 }

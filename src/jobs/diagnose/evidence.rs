@@ -3,6 +3,7 @@
 use anyhow::Result;
 use tokio::sync::Semaphore;
 
+use crate::change::Sha;
 use crate::github::{GitHub, JobLogs, WorkflowJob};
 use crate::logs::{self, Extraction, Infrastructure, Tree};
 use crate::report::diagnosis::Failure;
@@ -20,6 +21,7 @@ pub struct Reading {
     job: String,
     /// Or why there is none.
     log: Result<Extraction, String>,
+    pub tested_merge: Option<Sha>,
     /// What is known of the failure when the log does not show it.
     stand_in: Option<Failure>,
 }
@@ -29,10 +31,14 @@ impl<'a> LogReader<'a> {
         Ok(Self { github, logs: github.job_logs()?, slots: Semaphore::new(DOWNLOADS_AT_ONCE) })
     }
 
-    pub async fn extract(&self, job: &WorkflowJob) -> Result<Extraction, String> {
+    /// Also returns the merge that the job tested.
+    pub async fn extract(&self, job: &WorkflowJob) -> Result<(Extraction, Option<Sha>), String> {
         let _slot = self.slots.acquire().await.expect("the semaphore is never closed");
         match self.logs.read(job.id).await {
-            Ok(extractor) => extractor.finish().map_err(|refusal| format!("{refusal}. Run the job again.")),
+            Ok(log) => match log.extractor.finish() {
+                Ok(extraction) => Ok((extraction, log.tested_merge)),
+                Err(refusal) => Err(format!("{refusal}. Run the job again.")),
+            },
             Err(error) if error.is_status(410) => Err("it has expired. Run the job again.".into()),
             Err(error) if error.is_status(404) => Err("GitHub has none. Run the job again.".into()),
             Err(error) => Err(error.to_string()),
@@ -40,10 +46,13 @@ impl<'a> LogReader<'a> {
     }
 
     pub async fn read(&self, job: &WorkflowJob) -> Reading {
-        let log = self.extract(job).await;
+        let (log, tested_merge) = match self.extract(job).await {
+            Ok((extraction, tested_merge)) => (Ok(extraction), tested_merge),
+            Err(why) => (Err(why), None),
+        };
         let shows_a_cause = log.as_ref().is_ok_and(|log| log.failures(None).iter().any(|failure| !failure.cancelled));
         let stand_in = if shows_a_cause { None } else { self.stand_in(job, log.is_ok()).await };
-        Reading { job: job.name.clone(), log, stand_in }
+        Reading { job: job.name.clone(), log, tested_merge, stand_in }
     }
 
     /// A lost runner or a time limit shows only in the runner's notes on the job.

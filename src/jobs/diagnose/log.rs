@@ -47,9 +47,13 @@ fn failures_in(logs: &[NamedLog], tree: Option<&Tree>) -> Vec<Failure> {
 
 /// Replaces the printed paths with the checkout's. Returns the checkout, if the log may be about it.
 fn place_in_checkout(setup: &Setup, logs: &[NamedLog], diagnosis: &mut Diagnosis) -> Result<Option<Repo>> {
+    let is_named = setup.repo_dir != Path::new(".") && setup.output.runner.is_none();
+    if !is_named && !Repo::may_be_at(&setup.repo_dir) {
+        return Ok(None);
+    }
     let checkout = match setup.checkout() {
         Ok(checkout) => checkout,
-        Err(_) if setup.repo_dir == Path::new(".") || setup.output.runner.is_some() => return Ok(None),
+        Err(_) if !is_named => return Ok(None),
         Err(error) => return Err(error),
     };
     let placed = failures_in(logs, Some(&checkout.tracked_paths()?.into_iter().collect()));

@@ -10,11 +10,13 @@ use super::evidence::{LogReader, Reading};
 use super::explain::{self, Code};
 use super::scene::Scene;
 use super::{Runs, Skip};
+use crate::change::Sha;
+use crate::change::patch_lines::line_before;
 use crate::error::{BadInput, bad_input};
 use crate::github::{GitHub, WorkflowJob, WorkflowRun};
 use crate::jobs::Setup;
 use crate::logs::{self, Tree};
-use crate::report::diagnosis::{Diagnosis, Run};
+use crate::report::diagnosis::{Diagnosis, Failure, Run};
 use crate::settings;
 
 /// A matrix can have 256 jobs, and a workflow's token has 1,000 requests an hour.
@@ -56,25 +58,48 @@ pub async fn examine(
     let attempts = scene.runs.iter().zip(&jobs).map(|(run, jobs)| Attempt::new(run, jobs, &is_wanted)).collect_vec();
     let reader = LogReader::new(github)?;
     let results = join_all(attempts.iter().map(async |attempt| {
-        let readings = join_all(attempt.to_read().iter().map(|job| reader.read(job)));
-        tokio::join!(readings, History::gather(github, &reader, scene, attempt, &tree))
+        let read = async {
+            let readings = join_all(attempt.to_read().iter().map(|job| reader.read(job))).await;
+            let mut failures = Reading::failures(&readings, &tree);
+            if let Some(merge) = readings.iter().find_map(|reading| reading.tested_merge.as_ref()) {
+                move_to_head(github, &attempt.run.head_sha, merge, &mut failures).await;
+            }
+            (readings, failures)
+        };
+        let ((readings, mut failures), history) =
+            tokio::join!(read, History::gather(github, &reader, scene, attempt, &tree));
+        for failure in &mut failures {
+            failure.run = Some(attempt.run.id);
+            history.judge(failure);
+        }
+        (readings, failures)
     }))
     .await;
 
-    for (index, (attempt, (readings, history))) in attempts.iter().zip(&results).enumerate() {
-        diagnosis.runs[index].passed = attempt.has_passed_but_for_us() && matches!(asked, Runs::Own(_));
+    let (readings, failures): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+    for (run, attempt) in diagnosis.runs.iter_mut().zip(&attempts) {
+        run.passed = attempt.has_passed_but_for_us() && matches!(asked, Runs::Own(_));
         diagnosis.notices.extend(attempt.notices());
-        diagnosis.problems.extend(readings.iter().filter_map(Reading::problem));
-        for mut failure in Reading::failures(readings, &tree) {
-            failure.run = Some(attempt.run.id);
-            history.judge(&mut failure);
-            diagnosis.failures.push(failure);
-        }
     }
-    let readings = results.iter().flat_map(|(readings, _)| readings);
-    diagnosis.digest = logs::digest(readings.filter_map(Reading::log), max_tokens);
+    diagnosis.failures = failures.into_iter().flatten().collect();
+    diagnosis.problems.extend(readings.iter().flatten().filter_map(Reading::problem));
+    diagnosis.digest = logs::digest(readings.iter().flatten().filter_map(Reading::log), max_tokens);
     diagnosis.redact(&setup.redactor, max_tokens);
     Ok((diagnosis, code))
+}
+
+/// A pull request's run tests its merge with the base, where the base's newer edits have shifted the lines.
+async fn move_to_head(github: &GitHub, head: &Sha, merge: &Sha, failures: &mut [Failure]) {
+    if failures.iter().all(|failure| failure.line.is_none()) {
+        return;
+    }
+    let Some(edits) = github.compare(head, merge).await.ok().filter(|edits| edits.merge_base == *head) else { return };
+    for failure in failures {
+        let file = edits.files.iter().find(|file| Some(&file.filename) == failure.path.as_ref());
+        if let Some(patch) = file.and_then(|file| file.patch.as_deref()) {
+            failure.line = failure.line.and_then(|line| line_before(patch, line));
+        }
+    }
 }
 
 pub fn reference(run: &WorkflowRun) -> Run {

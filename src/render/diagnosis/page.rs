@@ -69,7 +69,7 @@ pub fn of_entries(entries: &[Entry], links: &Links) -> String {
     let values = json!({
         "sections": failed.map(section).collect_vec(),
         "fixed": passed.iter().map(fixed).collect_vec(),
-        "notes": [],
+        "notes": entries.iter().filter_map(|entry| entry.problem.as_deref()).map(markdown::inline).collect_vec(),
         "footnotes": [],
     });
     templates::render("comments/diagnosis.md", values)

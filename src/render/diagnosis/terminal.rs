@@ -1,6 +1,6 @@
 //! A diagnosis as text. A failure starts with `path:line:`, which an editor can open.
 
-use console::style;
+use console::{Color, style};
 use itertools::Itertools;
 
 use super::{cause, excerpt, headline, job_names};
@@ -32,8 +32,11 @@ pub fn render(diagnosis: &Diagnosis) -> String {
 
 fn describe(failure: &Failure, excerpt: Option<String>) -> String {
     let place = failure.place().or(failure.printed_place.clone()).map(|place| format!("{}: ", line(&place)));
-    let label = if failure.warning { style("warning").yellow() } else { style("error").red() };
-    let mut lines = vec![format!("{}{}: {}", place.unwrap_or_default(), label.bold(), line(&failure.message))];
+    let (word, colour) = if failure.warning { ("warning", Color::Yellow) } else { ("error", Color::Red) };
+    // A compiler's message starts with the word already, as in `error[E0308]: …`.
+    let after_the_word = failure.message.strip_prefix(word).filter(|rest| rest.starts_with([':', '[', ' ']));
+    let message = after_the_word.map_or_else(|| format!(": {}", failure.message), str::to_owned);
+    let mut lines = vec![format!("{}{}{}", place.unwrap_or_default(), style(word).fg(colour).bold(), line(&message))];
     let facts = [
         ("Test", failure.test.clone()),
         ("Job", job_names(failure, str::to_owned)),
