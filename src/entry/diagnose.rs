@@ -37,7 +37,7 @@ pub struct DiagnoseArgs {
 
 impl DiagnoseArgs {
     pub fn into_job(self, pull_request: Option<u64>) -> Diagnose {
-        let runs = (self.run.map(Runs::Id))
+        let runs = (self.run.filter(|id| Some(*id) != self.own_run).map(Runs::Id))
             .or(self.pr.map(Runs::OfPullRequest))
             .or(self.own_run.map(Runs::Own))
             .or(pull_request.map(Runs::OfPullRequest))

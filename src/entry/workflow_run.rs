@@ -18,11 +18,14 @@ impl Event {
     pub fn job(self, command: Option<Command>, pull_request: Option<u64>) -> Job {
         let Self { action, workflow_run: run } = self;
         let command = command.unwrap_or(Command::Diagnose(Default::default()));
+        // A workflow that passes the event's run on as `run-id` has not asked for it by name.
+        let means_this_run =
+            |runs: &Runs| matches!(runs, Runs::OfThisBranch) || matches!(runs, Runs::Id(id) if *id == run.id);
         match command.into_job(Occasion { pull_request, trigger: Trigger::Asked }) {
             Job::Review(review @ Review { target: Target::Local { base: None, head: None }, .. }) => {
                 Job::ReviewOfRun(review, run)
             }
-            Job::Diagnose(Diagnose { source: Source::Runs(Runs::OfThisBranch), max_tokens }) => {
+            Job::Diagnose(Diagnose { source: Source::Runs(runs), max_tokens }) if means_this_run(&runs) => {
                 match run.conclusion.as_deref().filter(|_| action == "completed") {
                     None => Job::Skip("the run has not finished".into()),
                     Some(_) if run.failed() || run.passed() => {

@@ -1,6 +1,8 @@
 //! The ways in to the diagnosis of a run, and what becomes of its logs.
 
-use curiam_testkit::{Curiam, Fault, GitHub, Job, JobLog, Model, NewPull, Origin, Panel, Reply, Token, When, json};
+use curiam_testkit::{
+    Access, Curiam, Fault, GitHub, Job, JobLog, Model, NewPull, Origin, Panel, Reply, Scope, Token, When, json,
+};
 
 use crate::diagnose_support::*;
 use crate::support::{BINARY, VERDICT};
@@ -98,7 +100,19 @@ fn a_forks_log_can_neither_mention_nor_command_nor_spend() {
             _ => {}
         }
     }
+    after(&github, id).input("run-id", &id.to_string()).model(&model).run().exits(0);
     assert!(model.requests().is_empty());
+}
+
+#[test]
+fn a_token_with_no_access_to_pull_requests_still_annotates() {
+    let (_, github, pr) = pull_request(&[]);
+    let id = github.run_on_pull(pr, "CI", vec![failing("test", SAMPLE)]);
+    let token = github.issue_token(Token::workflow().with(Scope::PullRequests, Access::None));
+
+    after(&github, id).token(&token).run().exits(0).says("`pull-requests: read`");
+
+    assert_eq!(annotated(&check(&github, &github.head(pr))), ["shop/cart.py:6"]);
 }
 
 #[test]

@@ -40,12 +40,18 @@ impl Scene {
 
     async fn around(github: &GitHub, run: WorkflowRun) -> Result<Self> {
         let (pull, on_the_commit) = tokio::join!(github.pull_request_of(&run), github.runs_at(&run.head_sha));
+        let is_from_fork = !github.is_own_run(&run);
+        let (pull, notices) = match pull {
+            // The annotations do not need the pull request.
+            Err(error) if error.is_status(403) && !is_from_fork => (None, vec![format!("No comment: {error}")]),
+            pull => (pull?, Vec::new()),
+        };
         Ok(Self {
             on_the_commit: on_the_commit.inspect_err(|error| tracing::debug!("{error}")).unwrap_or_default(),
-            pull: pull?,
-            is_from_fork: !github.is_own_run(&run),
+            pull,
+            is_from_fork,
             runs: vec![run],
-            notices: Vec::new(),
+            notices,
         })
     }
 
@@ -71,7 +77,9 @@ impl Scene {
         };
         let fixed = runs.iter().find(|run| run.id > failed.id && run.series() == failed.series() && run.passed());
         let notice = fixed.map(|run| format!("The workflow has passed since, on {}.", run.head_sha.short()));
-        Ok(Self { notices: notice.into_iter().collect(), ..Self::around(github, failed.clone()).await? })
+        let mut scene = Self::around(github, failed.clone()).await?;
+        scene.notices.extend(notice);
+        Ok(scene)
     }
 
     /// Why a run is no longer worth a word. An event is a snapshot, and events arrive in any order.
