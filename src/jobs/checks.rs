@@ -27,11 +27,7 @@ pub async fn run(setup: &Setup, pull_request: Option<u64>) -> Result<Exit> {
     setup.output.ended_without_report(Status::Complete).map(|()| Exit::Done)
 }
 
-/// The table as the body of a comment.
-pub async fn markdown(setup: &Setup, github: &GitHub, pull: &PullRequest) -> Result<String> {
-    Ok(check_table::markdown(&table(setup, github, pull).await?))
-}
-
+/// [`check_table::markdown`] makes a comment of it.
 pub async fn table(setup: &Setup, github: &GitHub, pull: &PullRequest) -> Result<CheckTable> {
     let (mut checks, required) =
         tokio::try_join!(github.checks_on(&pull.head.sha), github.required_checks(&pull.base.name))?;

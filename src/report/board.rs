@@ -1,7 +1,6 @@
 //! What the one diagnosis comment on a pull request knows: the latest result of each workflow.
 //! Workflows finish on their own and in any order, so a run replaces only an older run of its series.
 
-use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
 
 use super::diagnosis::{Diagnosis, Explanation, Failure, Run};
@@ -66,14 +65,8 @@ fn abridged((rank, failure): (usize, &Failure)) -> Failure {
 }
 
 impl Board {
-    /// A payload that cannot be read is an empty board, which the next failure overwrites.
-    pub fn unpack(payload: &str) -> Self {
-        let json = BASE64_STANDARD_NO_PAD.decode(payload).unwrap_or_default();
-        serde_json::from_slice(&json).unwrap_or_default()
-    }
-
     pub fn pack(&self) -> String {
-        BASE64_STANDARD_NO_PAD.encode(serde_json::to_vec(self).expect("plain data"))
+        super::packed::pack(self)
     }
 
     pub fn entry(&self, series: &str) -> Option<&Entry> {

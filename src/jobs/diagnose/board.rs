@@ -34,7 +34,7 @@ pub async fn record(github: &GitHub, number: u64, scene: &Scene, entries: &[Entr
 
 async fn write(github: &GitHub, number: u64, entries: &[Entry]) -> Result<(Board, bool)> {
     let comments = own_comments(github, number).await?;
-    let mut boards = comments.iter().filter_map(|it| Marker::parse(&it.body)).map(|it| Board::unpack(it.payload));
+    let mut boards = comments.iter().filter_map(|it| Marker::parse(&it.body)?.unpack::<Board>());
     let mut board = boards.next().unwrap_or_default();
     // Two first diagnoses can each have made a comment. The older one takes over the other's entries.
     let strays = boards.flat_map(|stray| stray.0).collect_vec();
