@@ -56,7 +56,7 @@ impl Rules {
         let ignore = |reason: &str| Treatment::Ignore(reason.to_owned());
         if every_path(&|path| self.ignore.matches(path)) {
             ignore("ignored by the settings")
-        } else if every_path(&|path| LOCK_FILES.split(' ').any(|name| name == file_name(path))) {
+        } else if every_path(&is_lock_file) {
             ignore("lock file")
         } else if every_path(&|path| attribute(path) == Some(true)) {
             ignore("generated or vendored, by `.gitattributes`")
@@ -82,6 +82,10 @@ impl Rules {
             Treatment::Miss(format!("has a line of over {MAX_LINE_BYTES} bytes; add it to `ignore` if it is generated"))
         }
     }
+}
+
+pub fn is_lock_file(path: &str) -> bool {
+    LOCK_FILES.split(' ').any(|name| name == file_name(path))
 }
 
 fn is_vendored(path: &str) -> bool {

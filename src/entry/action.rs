@@ -70,6 +70,8 @@ fn choose_job(call: Call, command: Option<Command>, pr: Option<u64>) -> Result<J
         }
         Call::Nothing { pull_request, .. } => asked(pr.or(pull_request)),
         Call::WorkflowRun(event) => return Ok(event.job(command, pr)),
+        Call::Schedule if command.is_none() => return Ok(Job::Triage),
+        Call::Schedule => asked(pr),
         Call::Dispatch { pull_request } => asked(pr.or(pull_request)),
     };
     match command.unwrap_or(Command::Review(Default::default())).into_job(occasion) {

@@ -9,7 +9,7 @@ use super::diagnose::DiagnoseArgs;
 use super::environment::Environment;
 use super::options::Options;
 use crate::consensus::signals::ReviewEvent;
-use crate::jobs::{Job, Publish, Review, Setup, Target, Trigger};
+use crate::jobs::{Job, Publish, Review, Setup, Target, Trigger, Workflow};
 use crate::report::FindingId;
 
 #[derive(Parser)]
@@ -51,8 +51,18 @@ pub enum Command {
     },
     /// Check the settings, and print those in force
     Config,
-    /// Write a starter workflow and settings
-    Init,
+    /// Write starter workflows, settings and guidelines
+    Init {
+        /// Besides review and comments: diagnosis, forks, triage, dispatch, merge-queue, approved, or all
+        #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+        workflows: Vec<Workflow>,
+    },
+    /// List the open pull requests by urgency, with their size, risk and whose turn it is
+    Triage {
+        /// Set the labels, and update the digest's issue
+        #[arg(long)]
+        publish: bool,
+    },
 }
 
 #[derive(Default, Args)]
@@ -146,12 +156,13 @@ impl Command {
             Self::Review(review) => review.publish,
             Self::Publish(_) => true,
             Self::Diagnose(diagnose) => diagnose.publish,
-            Self::Checks { .. } | Self::Context(_) | Self::Threads { .. } | Self::Config | Self::Init => false,
+            Self::Triage { publish } => *publish,
+            Self::Checks { .. } | Self::Context(_) | Self::Threads { .. } | Self::Config | Self::Init { .. } => false,
         }
     }
 
     pub fn is_for_terminal_only(&self) -> bool {
-        matches!(self, Self::Init)
+        matches!(self, Self::Init { .. })
     }
 
     pub fn into_job(self, occasion: Occasion) -> Job {
@@ -167,7 +178,8 @@ impl Command {
             Self::Context(change) => Job::Context(change.into_target(occasion)),
             Self::Threads { pr } => Job::Threads(pr.or(occasion.pull_request)),
             Self::Config => Job::Config,
-            Self::Init => Job::Init,
+            Self::Init { workflows } => Job::Init(workflows),
+            Self::Triage { .. } => Job::Triage,
         }
     }
 }

@@ -27,6 +27,7 @@ pub enum Call {
     /// The job, or why the comment calls for none.
     Comment(Result<Converse, &'static str>),
     MergeGroup(MergeGroup),
+    Schedule,
     Nothing {
         reason: String,
         pull_request: Option<u64>,
@@ -91,6 +92,7 @@ pub fn read(environment: &Environment) -> Result<Call> {
             let pr = &payload["inputs"]["pr"];
             Call::Dispatch { pull_request: pr.as_u64().or_else(|| pr.as_str()?.trim().parse().ok()) }
         }
+        "schedule" => Call::Schedule,
         _ => Call::Nothing { reason: format!("curiam has no job for the `{name}` event"), pull_request: None },
     })
 }

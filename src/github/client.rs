@@ -106,6 +106,7 @@ impl GitHub {
     pub(super) async fn delete(&self, call: Call) -> Result<()> {
         let route = self.route(&call);
         let attempt = || async {
+            self.pace_write().await;
             let response = async { octocrab::map_github_error(self.rest._delete(&route, None::<&()>).await?).await };
             response.await.map(drop).map_err(|error| call.failed(error))
         };
@@ -173,9 +174,15 @@ impl GitHub {
         format!("/repos/{}{}", self.repo, call.path)
     }
 
-    async fn attempt<T: FromResponse>(&self, call: &Call, route: &str) -> Result<T> {
-        if call.method != Method::GET && self.writes.fetch_add(1, Ordering::Relaxed) >= UNPACED_WRITES {
+    async fn pace_write(&self) {
+        if self.writes.fetch_add(1, Ordering::Relaxed) >= UNPACED_WRITES {
             tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+    }
+
+    async fn attempt<T: FromResponse>(&self, call: &Call, route: &str) -> Result<T> {
+        if call.method != Method::GET {
+            self.pace_write().await;
         }
         tracing::debug!("GitHub: {} {route}", call.method);
         let exchange = async {

@@ -8,11 +8,14 @@ mod client;
 mod comments;
 mod error;
 mod identity;
+mod issues;
 mod job_log;
+mod labels;
 mod pulls;
 mod repo_name;
 mod reviews;
 mod rollup;
+mod survey;
 mod threads;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};

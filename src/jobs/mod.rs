@@ -16,12 +16,14 @@ mod review_run;
 mod setup;
 mod shutdown;
 mod threads;
+mod triage;
 
 use anyhow::Result;
 
 use crate::consensus::signals::Exit;
 use crate::github::WorkflowRun;
 pub use converse::{Converse, Request, Verb};
+pub use init::Workflow;
 pub use output::Output;
 pub use publish::Publish;
 pub use review::{MergeGroup, REVIEW_LABEL, Review, Target, Trigger};
@@ -41,7 +43,9 @@ pub enum Job {
     /// Of this pull request, or of the checked-out branch's.
     Threads(Option<u64>),
     Config,
-    Init,
+    /// With these workflows besides the usual ones.
+    Init(Vec<Workflow>),
+    Triage,
     /// An event that calls for no work, and why.
     Skip(String),
 }
@@ -58,7 +62,8 @@ impl Job {
             Self::Converse(converse) => converse.run(setup).await,
             Self::Threads(number) => threads::run(setup, number).await,
             Self::Config => config::run(setup).await,
-            Self::Init => init::run(setup),
+            Self::Init(workflows) => init::run(setup, &workflows),
+            Self::Triage => triage::run(setup).await,
             Self::Skip(reason) => setup.output.skipped(&reason).map(|()| Exit::Done),
         }
     }

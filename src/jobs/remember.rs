@@ -14,7 +14,7 @@ use crate::repo::Snapshot;
 use crate::{templates, text};
 
 /// The first is made if neither exists.
-const GUIDELINE_FILES: [&str; 2] = [".sidecar/SIDECAR.md", "SIDECAR.md"];
+pub(super) const GUIDELINE_FILES: [&str; 2] = [".sidecar/SIDECAR.md", "SIDECAR.md"];
 const MAX_RULE_BYTES: usize = 4_000;
 const MAX_HEADING_COLUMNS: usize = 58;
 

@@ -119,8 +119,10 @@ impl Setup {
 
 /// The first request of a job, where a refusal means that the token, the repository or the number is wrong.
 pub async fn first_look(github: &GitHub, number: u64) -> Result<PullRequest> {
-    github.pull_request(number).await.map_err(|error| match error.is_status(401) || error.is_status(404) {
-        true => bad_input!("{}#{number}: {error}", github.repo),
-        false => error.into(),
-    })
+    github.pull_request(number).await.map_err(|error| blame_input(error, format!("{}#{number}", github.repo)))
+}
+
+/// Bad input, if GitHub knows no such token or no such `subject`.
+pub fn blame_input(error: crate::github::Error, subject: impl std::fmt::Display) -> anyhow::Error {
+    if error.is_status(401) || error.is_status(404) { bad_input!("{subject}: {error}") } else { error.into() }
 }

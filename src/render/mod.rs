@@ -13,6 +13,7 @@ pub mod sarif;
 pub mod summary;
 pub mod terminal;
 pub mod threads;
+pub mod triage;
 pub mod wording;
 
 use serde::Serialize;

@@ -9,4 +9,8 @@ mod diagnose_runs;
 mod diagnose_support;
 mod first_review;
 mod related_code;
+mod init;
 mod support;
+mod triage_judgement;
+mod triage_publishing;
+mod triage_scene;

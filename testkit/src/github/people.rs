@@ -104,6 +104,20 @@ impl GitHub {
         })
     }
 
+    /// Opens a pull request like this one, from the same commit. It runs no git, so hundreds are quick.
+    pub fn open_twin(&self, of: u64) -> u64 {
+        self.world(|world| {
+            let number = world.add_issue(world.issues[&of].clone());
+            world.pulls.insert(number, Pull { number, ..world.pulls[&of].clone() });
+            number
+        })
+    }
+
+    /// Records a pull request as merged. Its base stays where it is.
+    pub fn mark_merged(&self, number: u64) {
+        self.world(|world| (world.issue_mut(number).closed, world.pull_mut(number).merged) = (true, true));
+    }
+
     pub fn open_issue(&self, author: &str, title: &str, body: &str) -> u64 {
         let (author, title, body) = (author.into(), title.into(), Some(body.into()));
         self.world(|world| world.add_issue(Issue { author, title, body, ..Issue::default() }))

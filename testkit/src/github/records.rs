@@ -30,6 +30,11 @@ pub struct Pull {
     pub previous_sha: String,
     /// The test merge commit; `None` during a conflict.
     pub merge_sha: Option<String>,
+    /// How many more times GraphQL answers that it does not yet know whether there is a conflict.
+    pub mergeable_unknown: usize,
+    pub merged: bool,
+    /// GraphQL's type of each event that is no comment, such as `ReviewRequestedEvent`, and its time.
+    pub events: Vec<(String, String)>,
 }
 
 /// A comment in the conversation of an issue or a pull request.

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Error, branches};
+use super::{Error, branches, survey};
 use crate::github::auth::is_bot;
 use crate::github::call::Call;
 use crate::github::rest::threads;
@@ -20,18 +20,24 @@ pub fn resolve(world: &mut World, call: &Call, object: &Value, field: &str, args
         ("Query", "viewer") => Ok(json!({ "__typename": "User", "login": call.login() })),
         ("Query", "repository") => repository(world, args),
         ("Query", "node") => node(world, call, text(&args["id"])),
+        ("Query", "nodes") => items(&args["ids"]).iter().map(|id| node(world, call, text(id))).collect(),
+        ("Repository", "pullRequests") => survey::pull_requests(world, call, args),
         ("Repository", "pullRequest") => node(world, call, &format!("PR_{}", args["number"])),
         ("PullRequest", "reviewThreads") => review_threads(world, object, args),
+        ("PullRequest", _) if object.get(field).is_none() => survey::of_pull(world, object, field, args),
+        ("Commit", "statusCheckRollup" | "status") => survey::of_commit(world, call, text(&object["oid"]), field),
+        ("Status", "context") => Ok(object["contexts"][text(&args["name"])].clone()),
         ("PullRequestReviewThread", "comments") => connection(items(&object["comments"]), args),
         ("Mutation", "resolveReviewThread") => resolve_thread(world, call, &args["input"]),
         ("Mutation", "markPullRequestReadyForReview") => mark_ready(world, call, &args["input"]),
         ("Mutation", "createCommitOnBranch") => branches::commit(world, call, &args["input"]),
         ("Mutation", "deleteRef") => branches::delete(world, call, &args["input"]),
-        (kind, _) => object.get(field).cloned().ok_or_else(|| Error {
-            kind: "UNDEFINED_FIELD",
-            message: format!("The fake has no field '{field}' on type '{kind}'"),
-        }),
+        (kind, _) => object.get(field).cloned().ok_or_else(|| undefined(kind, field)),
     }
+}
+
+pub fn undefined(kind: &str, field: &str) -> Error {
+    Error { kind: "UNDEFINED_FIELD", message: format!("The fake has no field '{field}' on type '{kind}'") }
 }
 
 pub fn not_found(what: &str) -> Error {
@@ -48,7 +54,7 @@ fn rest_id(node_id: &str, prefix: &str) -> Option<u64> {
     node_id.strip_prefix(prefix)?.parse().ok()
 }
 
-fn connection(nodes: &[Value], args: &Value) -> Resolved {
+pub fn connection(nodes: &[Value], args: &Value) -> Resolved {
     let size = args["first"].as_u64().or(args["last"].as_u64());
     let size = size.filter(|size| *size <= MAX_PAGE).ok_or_else(|| Error {
         kind: "MISSING_PAGINATION_BOUNDARIES",
@@ -69,7 +75,7 @@ fn connection(nodes: &[Value], args: &Value) -> Resolved {
 }
 
 /// Unlike REST, GraphQL names a bot without `[bot]`.
-fn actor(login: &str) -> Value {
+pub fn actor(login: &str) -> Value {
     let kind = if is_bot(login) { "Bot" } else { "User" };
     json!({ "__typename": kind, "login": login.trim_end_matches("[bot]") })
 }
@@ -93,17 +99,17 @@ fn node(world: &World, call: &Call, id: &str) -> Resolved {
     as_pull().or_else(as_thread).ok_or_else(|| not_found(&format!("a node with the id '{id}'")))
 }
 
-fn pull_request(world: &World, number: u64) -> Option<Value> {
+pub fn pull_request(world: &World, number: u64) -> Option<Value> {
     let (pull, issue) = (world.pulls.get(&number)?, &world.issues[&number]);
     Some(json!({
         "__typename": "PullRequest", "id": format!("PR_{number}"), "number": number,
         "title": issue.title, "body": issue.body.as_deref().unwrap_or_default(),
-        "state": if issue.closed { "CLOSED" } else { "OPEN" }, "isDraft": pull.draft,
+        "state": survey::state(world, number), "isDraft": pull.draft,
         "author": actor(&issue.author), "url": world.urls.page(format!("pull/{number}")),
         "baseRefName": pull.base, "baseRefOid": pull.base_sha,
         "headRefName": pull.head, "headRefOid": pull.head_sha,
         "isCrossRepository": pull.head_owner != OWNER,
-        "mergeable": if pull.merge_sha.is_some() { "MERGEABLE" } else { "CONFLICTING" },
+        "authorAssociation": shapes::association(world, &issue.author),
         "createdAt": issue.created_at, "updatedAt": issue.updated_at,
     }))
 }

@@ -3,6 +3,7 @@
 
 mod branches;
 mod fields;
+mod survey;
 
 use graphql_parser::query::{self, Definition, OperationDefinition, Selection, TypeCondition};
 use serde_json::{Map, Value, json};
