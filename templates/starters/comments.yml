@@ -1,6 +1,7 @@
 # Carries out `/curiam ...` commands, and answers replies in curiam's threads.
 name: curiam comments
-on:
+# curiam checks the commenter's access before it acts, and executes nothing from the pull request.
+on: # zizmor: ignore[dangerous-triggers]
   issue_comment:
     types: [created]
   pull_request_review_comment:

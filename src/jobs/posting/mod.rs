@@ -19,6 +19,7 @@ use crate::render::{self, Links};
 use crate::report::{FindingId, Report};
 use crate::text;
 pub use page::{Page, stored_state};
+pub use signals::STATUS_CONTEXT;
 
 /// A person's say over what is posted.
 #[derive(Default)]

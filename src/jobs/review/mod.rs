@@ -1,6 +1,6 @@
 //! Reviews a change: pin its commits, run the gates and the panel, show the result, post it.
 
-mod admission;
+pub(super) mod admission;
 mod carry;
 mod coverage;
 mod pull;
@@ -33,6 +33,8 @@ pub struct Review {
     pub sarif: Vec<PathBuf>,
     /// In place of `max-cost`, for one of several reviews in a run.
     pub max_cost: Option<f64>,
+    /// Leaves stdout and the step summary to the job that started this review.
+    pub quiet: bool,
 }
 
 pub enum Target {
@@ -50,7 +52,15 @@ pub enum Target {
 
 impl Review {
     pub fn of(target: Target) -> Self {
-        Self { target, level: None, reviewers: Vec::new(), focus: None, sarif: Vec::new(), max_cost: None }
+        Self {
+            target,
+            level: None,
+            reviewers: Vec::new(),
+            focus: None,
+            sarif: Vec::new(),
+            max_cost: None,
+            quiet: false,
+        }
     }
 
     pub async fn run(&self, setup: &Setup) -> Result<Exit> {

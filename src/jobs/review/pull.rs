@@ -125,7 +125,12 @@ impl Run<'_> {
             self.catch_up_with(page);
             kept = setup.output.keep(&self.report);
         }
-        let shown = setup.output.show(&self.report, Some(&Links { repo_url: github.web_url() }));
+        let shown = if self.job.quiet {
+            self.report.problems.iter().for_each(|problem| setup.output.complain(problem));
+            Ok(())
+        } else {
+            setup.output.show(&self.report, Some(&Links { repo_url: github.web_url() }))
+        };
 
         self.posting.charge(if self.trigger.is_automatic() { spent } else { 0.0 });
         let exit = match page.filter(|_| self.report.status != Status::Skipped) {

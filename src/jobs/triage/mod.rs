@@ -1,12 +1,14 @@
 //! Triages the open pull requests: read them all, judge them, show the digest, bring GitHub into line.
 
 mod posting;
+mod reviews;
 
 use anyhow::Result;
 
 use super::Setup;
 use super::posting::STATUS_CONTEXT;
 use super::setup::blame_input;
+use super::shutdown::{Cancelled, Shutdown};
 use crate::consensus::signals::Exit;
 use crate::error::{BadInput, bad_input};
 use crate::github::GitHub;
@@ -16,6 +18,7 @@ use crate::repo::Snapshot;
 use crate::report::Status;
 use crate::triage::{CODEOWNERS_PATHS, Digest, OpenPull, Reviewers};
 use crate::{runner, text};
+use reviews::Reviews;
 
 const REPORT_FILE: &str = "curiam-triage.json";
 /// GitHub does not load a larger one either.
@@ -30,16 +33,23 @@ pub async fn run(setup: &Setup) -> Result<Exit> {
     let settings = setup.settings_at(&trusted)?;
     let (pulls, merged) = tokio::try_join!(open_pulls(setup, &github), async { Ok(github.survey_merged().await?) })?;
     let reviewers = Reviewers::new(&codeowners(setup, &trusted)?, &merged);
-    let digest = Digest::new(&pulls, &reviewers, &settings, jiff::Timestamp::now());
 
-    show(setup, &github, &digest)?;
-    let problems = if setup.publish {
-        posting::deliver(setup, &github, &digest, settings.triage.digest_issue).await
-    } else {
-        setup.output.tell("Nothing was written to GitHub. `curiam triage --publish` sets the labels.");
-        Vec::new()
+    let mut shutdown = Shutdown::listen()?;
+    let (mut reviews, mut problems) = (Reviews::default(), Vec::new());
+    if settings.triage.review_unreviewed && setup.publish {
+        problems.extend(reviews.run(setup, &github, &settings, &pulls, &mut shutdown).await.err());
+    }
+    let judge_and_post = async {
+        // A verdict can change whose turn it is.
+        let pulls = if reviews.any() { open_pulls(setup, &github).await? } else { pulls };
+        let digest = Digest::new(&pulls, &reviewers, &settings, jiff::Timestamp::now());
+        show(setup, &github, &digest)?;
+        Ok(posting::deliver(setup, &github, &digest, settings.triage.digest_issue).await)
     };
-    conclude(setup, &problems, 0.0)
+    if !problems.iter().any(anyhow::Error::is::<Cancelled>) {
+        problems.extend(shutdown.unless_cancelled(judge_and_post).await.unwrap_or_else(|error| vec![error]));
+    }
+    conclude(setup, &problems, reviews.cost())
 }
 
 fn connect(setup: &Setup) -> Result<GitHub> {
@@ -95,7 +105,13 @@ fn conclude(setup: &Setup, problems: &[anyhow::Error], cost: f64) -> Result<Exit
         _ if problems.iter().any(anyhow::Error::is::<BadInput>) => (Status::Partial, Exit::BadInput),
         _ => (Status::Partial, Exit::Incomplete),
     };
-    let outputs = [("status", status.to_string()), ("findings", "0".into()), ("cost", format!("{cost:.4}"))];
+    // In place of those that the last review set.
+    let outputs = [
+        ("status", status.to_string()),
+        ("verdict", String::new()),
+        ("findings", "0".into()),
+        ("cost", format!("{cost:.4}")),
+    ];
     setup.output.runner.iter().try_for_each(|runner| runner.set_outputs(&outputs))?;
     Ok(exit)
 }

@@ -17,6 +17,10 @@ const MAX_LABEL_WRITES: usize = 400;
 /// Returns what went wrong. A failure of the one part does not keep the other from being done.
 pub async fn deliver(setup: &Setup, github: &GitHub, digest: &Digest, issue: Option<u64>) -> Vec<anyhow::Error> {
     let mut problems = Vec::new();
+    if !setup.publish {
+        setup.output.tell("Nothing was written to GitHub. `curiam triage --publish` sets the labels.");
+        return problems;
+    }
     if let Some(number) = issue {
         problems.extend(update_issue(github, digest, number).await.err());
     }
