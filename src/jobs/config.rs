@@ -6,7 +6,7 @@ use super::Setup;
 use super::pin::working_tree_settings;
 use crate::consensus::signals::Exit;
 use crate::local;
-use crate::model::{Choice, ModelId};
+use crate::model::Choice;
 use crate::render::{self, Format, plain};
 use crate::settings::{self, Settings};
 
@@ -15,9 +15,7 @@ pub async fn run(setup: &Setup) -> Result<Exit> {
     for (name, seat) in &settings.seats {
         crate::panel::model_of_seat(name, seat)?;
     }
-    for name in settings.models.keys() {
-        name.parse::<ModelId>().map_err(|error| crate::error::bad_input!("{}, `models`: {error}", settings::PATH))?;
-    }
+    crate::model::described_models(&settings.models)?;
     let model = match &setup.models.choice {
         Choice::Model(model) if setup.models.lacks_key() => format!("{model} (its key is not set)"),
         Choice::Model(model) => model.to_string(),

@@ -7,6 +7,7 @@ use http::HeaderMap;
 use serde_json::Value;
 
 use super::Model;
+use crate::redact::Redactor;
 use crate::{net, text};
 
 const TOO_LONG: [&str; 9] = [
@@ -36,7 +37,7 @@ pub enum ModelError {
     /// The answer began, so it may have been billed. Another attempt may work.
     #[error("{0}")]
     Interrupted(String),
-    #[error("the model did not answer within {} s. Raise `timeout` if it is that slow.", .0.as_secs())]
+    #[error("the model did not answer within {} s. Raise `timeout` if it is that slow.", .0.as_secs_f64())]
     TimedOut(Duration),
     #[error("the prompt is too long for the model. State its window as `context` under `[models]`.")]
     TooLong,
@@ -45,6 +46,12 @@ pub enum ModelError {
     /// No other attempt will work until the user changes something.
     #[error("{0}")]
     Rejected(String),
+}
+
+impl ModelError {
+    pub(super) fn broke_off() -> Self {
+        Self::Interrupted("the answer broke off. Run again later.".into())
+    }
 }
 
 impl Model {
@@ -56,6 +63,9 @@ impl Model {
                 self.explain_status(status.as_u16(), &headers, &body)
             }
             Error::WebModelCall { webc_error: webc::Error::Reqwest(error), .. } => self.explain_transport(&error),
+            Error::WebModelCall { webc_error: webc::Error::ResponseFailedInvalidJson { .. }, .. } => {
+                ModelError::broke_off()
+            }
             Error::WebModelCall { .. } => {
                 ModelError::Rejected(format!("{} did not answer in JSON. Check `base-url`.", self.host()))
             }
@@ -94,6 +104,8 @@ impl Model {
     }
 
     pub(super) fn explain_status(&self, status: u16, headers: &HeaderMap, body: &str) -> ModelError {
+        // A provider may echo the key, and once its words are shortened half a key would go unrecognised.
+        let body = &Redactor::new(self.key.clone()).redact(body);
         let lower = body.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
         let answer = format!("{} answered {status}{}", self.host(), detail(body));

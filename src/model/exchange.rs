@@ -1,6 +1,7 @@
 //! One request and its reply, in each provider's wire format.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures::StreamExt;
 use genai::adapter::AdapterKind;
@@ -97,17 +98,19 @@ impl Model {
         let chat = request.transcript.to_request(self.id.provider);
         let answer = self.chat.exec_chat(self.target(), chat, Some(&self.options(request))).await;
         let answer = answer.map_err(|error| self.explain(error))?;
-        let (text, stop, tokens) = (answer.texts().join("\n"), answer.stop_reason.clone(), tokens(&answer.usage));
+        let (text, stop, tokens) = (answer.texts().join("\n"), answer.stop_reason.clone(), self.tokens(&answer.usage));
         Ok(Reply::new(text, answer.into_assistant_message_for_tool_use(), stop, tokens))
     }
 
     async fn send_streamed(&self, request: &Request<'_>) -> Result<Reply, ModelError> {
-        // genai's `Start` event comes before the request is even sent, so only a raw frame tells.
-        let on_streaming = request.on_streaming.clone();
-        let options = (self.options(request).with_raw_frame_fn(move |_, _| on_streaming()))
-            .with_capture_usage(true)
-            .with_capture_content(true)
-            .with_capture_tool_calls(true);
+        let (on_streaming, refused) = (request.on_streaming.clone(), Arc::new(AtomicBool::new(false)));
+        let saw_refusal = refused.clone();
+        // Only raw frames tell: genai's `Start` comes before the request is sent, and it drops OpenAI's refusals.
+        let options = self.options(request).with_raw_frame_fn(move |_, frame| {
+            on_streaming();
+            saw_refusal.fetch_or(frame.event == Some("response.refusal.delta"), Ordering::Relaxed);
+        });
+        let options = options.with_capture_usage(true).with_capture_content(true).with_capture_tool_calls(true);
         let chat = request.transcript.to_request(self.id.provider);
         let started = self.chat.exec_chat_stream(self.target(), chat, Some(&options)).await;
         let mut stream = started.map_err(|error| self.explain(error))?.stream;
@@ -117,11 +120,13 @@ impl Model {
                 && let Some(stop) = end.captured_stop_reason.clone()
             {
                 let text = end.captured_texts().unwrap_or_default().join("\n");
-                let tokens = end.captured_usage.as_ref().and_then(tokens);
-                return Ok(Reply::new(text, end.into_assistant_message_for_tool_use(), Some(stop), tokens));
+                let tokens = end.captured_usage.as_ref().and_then(|usage| self.tokens(usage));
+                let reply = Reply::new(text, end.into_assistant_message_for_tool_use(), Some(stop), tokens);
+                let ending = if refused.load(Ordering::Relaxed) { Ending::Refused } else { reply.ending };
+                return Ok(Reply { ending, ..reply });
             }
         }
-        Err(ModelError::Interrupted("the answer broke off".into()))
+        Err(ModelError::broke_off())
     }
 
     fn target(&self) -> ServiceTarget {
@@ -162,16 +167,20 @@ impl Model {
         }
         options
     }
-}
 
-fn tokens(usage: &genai::chat::Usage) -> Option<Tokens> {
-    let count = |reported: Option<i32>| reported.unwrap_or(0).max(0) as u64;
-    let details = usage.prompt_tokens_details.as_ref();
-    let tokens = Tokens {
-        input: count(usage.prompt_tokens),
-        cache_read: count(details.and_then(|details| details.cached_tokens)),
-        cache_write: count(details.and_then(|details| details.cache_creation_tokens)),
-        output: count(usage.completion_tokens),
-    };
-    (tokens.input > 0).then_some(tokens)
+    fn tokens(&self, usage: &genai::chat::Usage) -> Option<Tokens> {
+        let count = |reported: Option<i32>| reported.unwrap_or(0).max(0) as u64;
+        let details = usage.prompt_tokens_details.as_ref();
+        let mut tokens = Tokens {
+            input: count(usage.prompt_tokens),
+            cache_read: count(details.and_then(|details| details.cached_tokens)),
+            cache_write: count(details.and_then(|details| details.cache_creation_tokens)),
+            output: count(usage.completion_tokens),
+        };
+        // genai counts cached tokens as input for every provider but this one.
+        if self.id.provider == Provider::Bedrock {
+            tokens.input += tokens.cache_read + tokens.cache_write;
+        }
+        (tokens.input > 0).then_some(tokens)
+    }
 }

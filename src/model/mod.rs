@@ -16,7 +16,7 @@ use url::Url;
 
 use crate::error::bad_input;
 use crate::net::Network;
-use crate::settings::ModelSettings;
+use crate::settings::{self, ModelSettings};
 pub use catalog::Spec;
 pub use error::ModelError;
 pub use exchange::{Ending, Reply, Request, Tokens};
@@ -92,10 +92,16 @@ impl Models {
                 .build()?,
         };
         clients.insert(provider, http.clone());
-        let spec = Spec::of(id, overrides.get(&id.to_string()));
+        let spec = Spec::of(id, described_models(overrides)?.get(id).copied());
         let chat = genai::Client::builder().with_reqwest(http.clone()).build()?;
         Ok(Arc::new(Model { id: id.clone(), spec, key, base_url, http, chat, timeout: self.network.timeout }))
     }
+}
+
+/// The `[models]` table by id. An entry that can match no model is a mistake, and would silently do nothing.
+pub fn described_models(table: &BTreeMap<String, ModelSettings>) -> Result<HashMap<ModelId, &ModelSettings>> {
+    let id = |name: &str| name.parse().map_err(|error| bad_input!("{}, `models`: {error}", settings::PATH));
+    table.iter().map(|(name, model)| Ok((id(name)?, model))).collect()
 }
 
 pub struct Model {

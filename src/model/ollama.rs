@@ -41,7 +41,10 @@ impl Model {
         if !status.is_success() {
             return Err(self.explain_status(status.as_u16(), &headers, &body));
         }
-        let answer: Answer = serde_json::from_str(&body).map_err(|error| ModelError::Malformed(error.to_string()))?;
+        let answer: Answer = serde_json::from_str(&body).map_err(|error| match error.is_eof() {
+            true => ModelError::broke_off(),
+            false => ModelError::Malformed(error.to_string()),
+        })?;
 
         let calls = answer.message.tool_calls.iter().enumerate().map(|(index, call)| genai::chat::ToolCall {
             call_id: call["id"].as_str().map_or_else(|| format!("call_{index}"), str::to_owned),

@@ -113,6 +113,7 @@ pub struct Skip {
     /// Label names.
     pub labels: Vec<String>,
     /// Branch names or patterns, such as `release/*`.
+    #[serde(deserialize_with = "parse::patterns")]
     pub base_branches: Vec<String>,
 }
 

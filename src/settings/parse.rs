@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::{BUILT_IN_SEATS, LEAD, PATH, Settings};
 use crate::error::BadInput;
+use crate::globs::Globs;
 use crate::keyword::{near_miss, suggest};
 use crate::text::{self, regex};
 
@@ -77,6 +78,10 @@ pub fn dollars<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
 
 pub fn optional_dollars<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
     dollars(input).map(Some)
+}
+
+pub fn patterns<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    Globs::deserialize(input).map(Vec::from)
 }
 
 #[cfg(test)]
