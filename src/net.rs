@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 use backon::ExponentialBuilder;
 use http::HeaderMap;
+use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::{Certificate, ClientBuilder};
 use url::Url;
 
@@ -46,6 +47,11 @@ impl Network {
         let certificates = Certificate::from_pem_bundle(&bundle).map_err(|error| unusable(&error))?;
         if certificates.is_empty() { Err(unusable(&"it holds no certificate")) } else { Ok(certificates) }
     }
+}
+
+/// Whether the HTTP client would use a proxy. libgit2 alone would miss ranges and subdomains in `NO_PROXY`.
+pub fn is_proxied(url: &Url) -> bool {
+    url.as_str().parse().is_ok_and(|uri| Matcher::from_env().intercept(&uri).is_some())
 }
 
 /// Waits between attempts when the server names none: at most 7 s in all.

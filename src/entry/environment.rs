@@ -49,7 +49,11 @@ impl Environment {
         // One at a time first, because envy's errors do not always say which value they are about.
         for pair in &given {
             envy::from_iter::<_, T>([(pair.0.clone(), pair.1.clone())]).map_err(|error| {
-                bad_input!("`{}` (or CURIAM_{}): {error}", pair.0.to_lowercase().replace('_', "-"), pair.0)
+                let problem = match error.to_string() {
+                    words if words.contains("while parsing value") => format!("`{}` is not a valid number", pair.1),
+                    words => words,
+                };
+                bad_input!("`{}` (or CURIAM_{}): {problem}", pair.0.to_lowercase().replace('_', "-"), pair.0)
             })?;
         }
         Ok(envy::from_iter(given)?)

@@ -1,10 +1,14 @@
 //! Questions at the terminal. Each returns `None` when the user backs out with Esc.
 
-use std::io::IsTerminal;
+use std::io::{ErrorKind, IsTerminal};
 
 use anyhow::Result;
 use dialoguer::theme::ColorfulTheme;
 use dialoguer::{MultiSelect, Select};
+use futures::FutureExt;
+
+/// What a shell reports for a process that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
 
 pub fn someone_is_there() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
@@ -12,19 +16,27 @@ pub fn someone_is_there() -> bool {
 
 /// The positions of the ticked items. Each item comes with whether it is ticked at first.
 pub fn pick_many(prompt: &str, items: Vec<(String, bool)>) -> Result<Option<Vec<usize>>> {
-    Ok(MultiSelect::with_theme(&ColorfulTheme::default())
-        .with_prompt(prompt)
-        .report(false)
-        .items_checked(items)
-        .interact_opt()?)
+    ask(|theme| MultiSelect::with_theme(theme).with_prompt(prompt).report(false).items_checked(items).interact_opt())
 }
 
 pub fn pick_one<T: Copy + std::fmt::Display + PartialEq>(prompt: &str, choices: &[T], default: T) -> Result<Option<T>> {
     let default = choices.iter().position(|choice| *choice == default).unwrap_or(0);
-    let picked = Select::with_theme(&ColorfulTheme::default())
-        .with_prompt(prompt)
-        .items(choices)
-        .default(default)
-        .interact_opt()?;
+    let picked =
+        ask(|theme| Select::with_theme(theme).with_prompt(prompt).items(choices).default(default).interact_opt())?;
     Ok(picked.map(|index| choices[index]))
+}
+
+/// A question hides the cursor, and Ctrl-C must not end the process before it is shown again.
+fn ask<T>(question: impl FnOnce(&ColorfulTheme) -> dialoguer::Result<Option<T>>) -> Result<Option<T>> {
+    let mut interrupt = Box::pin(tokio::signal::ctrl_c());
+    // The first poll installs the handler. It stays for good, so a later Ctrl-C has to be acted on too.
+    interrupt.as_mut().now_or_never().transpose()?;
+    tokio::spawn(interrupt.map(|_| -> () { std::process::exit(INTERRUPTED) }));
+    match question(&ColorfulTheme::default()) {
+        Err(dialoguer::Error::IO(error)) if error.kind() == ErrorKind::Interrupted => {
+            console::Term::stderr().show_cursor()?;
+            std::process::exit(INTERRUPTED)
+        }
+        answer => Ok(answer?),
+    }
 }

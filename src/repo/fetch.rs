@@ -64,7 +64,9 @@ fn options(remote: &Remote, depth: i32) -> FetchOptions<'_> {
         None => Err(git2::Error::new(ErrorCode::Auth, ErrorClass::Http, "access was refused")),
     });
     let mut proxy = ProxyOptions::new();
-    proxy.auto();
+    if net::is_proxied(&remote.url) {
+        proxy.auto();
+    }
     let mut options = FetchOptions::new();
     options.remote_callbacks(callbacks).proxy_options(proxy).depth(depth);
     options.download_tags(AutotagOption::None).follow_redirects(RemoteRedirect::None);

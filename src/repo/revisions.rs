@@ -9,6 +9,9 @@ use crate::error::bad_input;
 
 const DEEPEN: &str = "this clone is shallow. Run `git fetch --unshallow`, or set `fetch-depth: 0` on the checkout step";
 
+const DEEPEN_FOR_BASE: &str =
+    "this clone is shallow. Fetch that branch and its history, or set `fetch-depth: 0` on the checkout step";
+
 const USUAL_BASES: [&str; 7] =
     ["upstream/HEAD", "origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk"];
 
@@ -21,7 +24,7 @@ impl Repo {
                     format!("did you mean `{on_origin}`?")
                 } else if handle.is_shallow() {
                     format!("{DEEPEN}.")
-                } else if handle.is_empty().unwrap_or(false) {
+                } else if handle.references().is_ok_and(|mut references| references.next().is_none()) {
                     "the repository has no commit yet, so make one first.".to_owned()
                 } else {
                     "name a branch, a tag or a commit that this repository has, or fetch it first.".to_owned()
@@ -36,7 +39,8 @@ impl Repo {
         self.with(|handle| {
             let known = USUAL_BASES.into_iter().find(|name| commit_named(handle, name).is_some());
             known.ok_or_else(|| {
-                bad_input!("found no `main` or `master` branch to compare with. Name the base with `--base`.")
+                let remedy = if handle.is_shallow() { DEEPEN_FOR_BASE } else { "name the base with `--base`" };
+                bad_input!("found no `main` or `master` branch to compare with: {remedy}.")
             })
         })
     }

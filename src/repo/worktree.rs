@@ -64,13 +64,12 @@ fn stage_edits(handle: &Repository, index: &mut Index) -> Result<Vec<String>> {
     options.show(git2::StatusShow::Workdir).include_untracked(true).exclude_submodules(true).update_index(false);
     let mut untracked = Vec::new();
     for entry in handle.statuses(Some(&mut options))?.iter() {
-        let name = String::from_utf8_lossy(entry.path_bytes()).into_owned();
-        let path = Path::new(&name);
+        let Some(path) = entry.index_to_workdir().and_then(|delta| delta.new_file().path()) else { continue };
         let outside_sparse_checkout = (index.get_path(path, 0))
             .is_some_and(|known| IndexEntryExtendedFlag::from_bits_truncate(known.flags_extended).is_skip_worktree());
         let on_disk = handle.workdir().and_then(|root| root.join(path).symlink_metadata().ok());
         if entry.status() == Status::WT_NEW {
-            untracked.push(name);
+            untracked.push(path.to_string_lossy().into_owned());
         } else if outside_sparse_checkout {
             continue;
         } else if on_disk.is_some_and(|file| !file.is_dir()) {
