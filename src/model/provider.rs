@@ -73,7 +73,8 @@ impl Provider {
             Self::Compatible => ("", ""),
         };
         let mut url = given.or_else(|| default.parse().ok())?;
-        let path = url.path().trim_end_matches('/').to_owned();
+        // Providers' manuals often give the whole address of the endpoint.
+        let path = url.path().trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
         // Anthropic's and Google's SDKs add the version to a base URL. OpenAI's expects it there.
         let has_version =
             path.ends_with("/v1") || path.ends_with(version) || (self == Self::OpenAi && !path.is_empty());

@@ -55,7 +55,13 @@ fn copy_index(original: &Path, copy: &Path) -> Result<Index> {
         // Git trusts a file's cached state only if the index is younger than the file.
         File::options().write(true).open(copy)?.set_modified(original.metadata()?.modified()?)?;
     }
-    Ok(Index::open(copy)?)
+    Index::open(copy).map_err(|error| {
+        bad_input!(
+            "cannot read git's index, which may be a split or sparse one ({}). Commit your edits, and review \
+             with `--head HEAD`.",
+            error.message()
+        )
+    })
 }
 
 /// Brings the copied index up to date with the disk, and returns the untracked paths.

@@ -17,7 +17,7 @@ impl Settings {
         if file.len() > MAX_BYTES {
             return Err(BadInput(format!("{PATH} is larger than {} KiB; shorten it", MAX_BYTES / 1024)));
         }
-        let source = text::decode(file);
+        let source = text::decode(file).replace("\r\n", "\n");
         let at = |offset: usize, problem: &dyn Display| {
             BadInput(format!("{PATH}, line {}: {problem}", text::line_at(&source, offset)))
         };
@@ -57,7 +57,11 @@ impl Settings {
 
 fn explain(key: &str, message: &str) -> String {
     let Some(names) = message.strip_prefix("unknown field ") else {
-        return format!("`{key}`: {message}");
+        let in_plain_words =
+            regex!("expected (a nonzero )?(u32|u64|usize)").replace(message, "expected a whole number");
+        let in_plain_words = in_plain_words.replace("expected f64", "expected a number");
+        let bound = if message.contains("nonzero") { " above zero" } else { "" };
+        return format!("`{key}`: {in_plain_words}{bound}");
     };
     let names: Vec<&str> = names.split('`').skip(1).step_by(2).collect();
     let remedy = match names.split_first() {
@@ -97,6 +101,8 @@ mod tests {
     fn a_file_saved_on_windows_reads_the_same() {
         let settings = Settings::parse("\u{feff}\r\nlevel = \"Thorough\"\r\n".as_bytes()).unwrap();
         assert_eq!(settings.level, Level::Thorough);
+        let settings = Settings::parse(b"seats.qa.brief = '''one\r\ntwo'''").unwrap();
+        assert_eq!(settings.seats["qa"].brief.as_deref(), Some("one\ntwo"));
     }
 
     #[test]
@@ -117,6 +123,8 @@ mod tests {
             problem("\n\nlevel = light").starts_with(".github/curiam.toml, line 3: `level = light` is not valid TOML")
         );
         assert!(problem("ignore = [\"a[\"]").contains("`ignore`: not a valid glob"));
+        assert!(problem("max_cost_per_pr = \"7\"").ends_with("expected a number"));
+        assert!(problem("max_iterations = 0").ends_with("expected a whole number above zero"));
         assert!(problem("max_cost_per_pr = -1").contains("`max_cost_per_pr`: expected an amount"));
     }
 }
