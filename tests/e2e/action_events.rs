@@ -209,3 +209,28 @@ fn empty_inputs_count_as_unset() {
     let (scene, model) = (Scene::usual(), blocking());
     inputs.into_iter().fold(scene.action(&model), |run, name| run.input(name, "")).run().exits(1);
 }
+
+#[test]
+fn a_checkout_that_another_user_owns_is_read() {
+    let scene = Scene::usual();
+    // Only root can give a folder away, and the container's user is root.
+    if [".", ".git"].iter().all(|it| std::os::unix::fs::chown(scene.repo.path().join(it), Some(1001), None).is_ok()) {
+        scene.action(&blocking()).in_repo(&scene.repo).run().exits(1);
+        assert_eq!(fetches(&scene.github), 0);
+    }
+}
+
+#[test]
+fn a_fetch_leaves_nothing_behind() {
+    let temp = tempfile::tempdir().unwrap();
+    Scene::usual().action(&Model::content()).env("TMPDIR", temp.path()).run().exits(0);
+    assert_eq!(temp.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_link_in_the_reports_place_is_not_written_through() {
+    let scene = Scene::usual();
+    scene.repo.symlink("curiam-report.json", "app.py");
+    assert_eq!(scene.action(&Model::content()).in_repo(&scene.repo).run().exits(0).report()["verdict"], "ship");
+    assert_eq!(scene.repo.read("app.py"), crate::support::AFTER);
+}

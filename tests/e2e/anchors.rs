@@ -149,3 +149,28 @@ fn a_path_with_a_space_and_an_accent_is_used_as_it_is() {
         posted(change(&[], &[(path, "Open daily.\n")]), Finding::new(path, 1, "Open daily.", "Not on Sundays"));
     assert_eq!(comment.path, path);
 }
+
+#[test]
+fn a_line_removed_from_a_renamed_file_is_anchored_at_the_new_path() {
+    let repo = change(&[("a.py", &assignments(30))], &[]);
+    repo.rename("a.py", "b.py").commit("Rename", &[("b.py", &assignments(29))]);
+    let comment = posted(repo, on_assignment("a.py", 30));
+    assert_eq!((comment.path.as_str(), comment.side.as_str(), comment.line), ("b.py", "LEFT", Some(30)));
+}
+
+#[test]
+fn a_path_or_quote_copied_with_the_diffs_decoration_is_still_found() {
+    let cases = [("path", "./app.py"), ("path", "b/app.py"), ("original_code", "2 +    return sum(xs) // len(xs)")];
+    crate::scene::each(cases, |(field, value)| {
+        let finding = &local_report(&repo(), &raising([rounds_down().with(field, value)]), 0)["findings"][0];
+        assert!(finding["path"] == "app.py" && finding["line"] == 2, "{finding}");
+    });
+}
+
+#[test]
+fn a_suggestion_never_writes_the_mask_of_a_credential_into_the_code() {
+    let line = |call| format!("{call}(\"{}\")", crate::basic_gates::cloud_key());
+    let repo = change(&[("n.py", &line("login"))], &[("n.py", &line("logout"))]);
+    let finding = Finding::new("n.py", 1, "logout(\"[REDACTED]\")", "Wrong call").suggests("login(\"[REDACTED]\")");
+    assert_lacks(&posted(repo, finding).body, SUGGESTION);
+}

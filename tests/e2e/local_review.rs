@@ -141,3 +141,29 @@ fn the_publish_flag_posts_with_gh_token_and_a_named_repository() {
     assert_eq!(scene.review_states(), ["CHANGES_REQUESTED"]);
     assert_eq!(scene.signals(), ["failure", "failure"]);
 }
+
+#[test]
+fn files_and_folders_may_change_places_in_the_working_tree() {
+    let repo = Repo::with(&[("was_a_file", "a = 1\n"), ("was_a_folder/b.py", "b = 1\n")]);
+    fs::remove_dir_all(repo.path().join("was_a_folder")).unwrap();
+    repo.remove("was_a_file").write("was_a_file/new.py", "c = 1\n").write("was_a_folder", "d = 1\n");
+    assert_eq!(paths(&local_report(&repo, &Model::content(), 0), "reviewed"), ["was_a_file", "was_a_folder/b.py"]);
+}
+
+#[test]
+fn the_index_of_a_large_repository_is_read_or_explained() {
+    let cases: [(&[&str], _); 4] = [
+        (&["sparse-checkout", "set", "lib"], None),
+        (&["-c", "feature.manyFiles=true", "update-index", "--index-version=4"], None),
+        (&["sparse-checkout", "set", "--sparse-index", "lib"], Some("--head")),
+        (&["update-index", "--split-index"], Some("--head")),
+    ];
+    crate::scene::each(cases, |(command, remedy)| {
+        let repo = Repo::with(&[("app.py", BEFORE), ("docs/a.md", "a\n")]);
+        repo.write("app.py", AFTER).git(command);
+        match remedy {
+            Some(remedy) => drop(review(&repo, &Model::content()).run().exits(2).says(remedy)),
+            None => assert_eq!(paths(&local_report(&repo, &Model::content(), 0), "reviewed"), ["app.py"]),
+        }
+    });
+}

@@ -230,3 +230,26 @@ fn the_other_seats_follow_at_the_first_streamed_byte() {
     running.wait();
     assert!(followed, "the seats waited for the end of the first answer");
 }
+
+#[test]
+fn the_wait_that_a_provider_asks_for_is_the_one_taken() {
+    let model =
+        at_first(Reply::failure(Failure::RateLimited).header("retry-after-ms", "30").header("retry-after", "9"));
+    light(&repo(), &model, Provider::OpenAi).input("log", "debug").run().exits(0).says("again in 30.0ms");
+}
+
+#[test]
+fn a_pasted_address_or_key_may_have_more_around_it() {
+    let (repo, model) = (repo(), Model::content());
+    for ending in ["/", "/chat/completions", "?api-version=1"] {
+        let address = model.base_url(Provider::OpenAiCompatible) + ending;
+        let run = light(&repo, &model, Provider::OpenAiCompatible).input("base-url", &address);
+        run.input("api-key", &format!(" {}\r\n", Model::KEY)).run().exits(0);
+    }
+}
+
+#[test]
+fn an_error_that_comes_with_status_200_is_no_review() {
+    let model = always(Reply::status(200, "The upstream is down"));
+    assert_eq!(light(&repo(), &model, Provider::OpenAiCompatible).run().exits(3).report()["status"], "failed");
+}

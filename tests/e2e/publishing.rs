@@ -300,3 +300,19 @@ fn a_cancelled_run_completes_its_check_and_keeps_what_it_paid_for() {
         assert_eq!(run.report()["findings"][0]["title"], TITLE);
     });
 }
+
+#[test]
+fn a_block_that_cannot_be_posted_still_exits_with_1() {
+    let scene = Scene::usual();
+    scene.action(&blocking()).token(&scene.github.issue_token(Token::workflow().read_only())).run().exits(1);
+}
+
+#[test]
+fn a_summary_beyond_the_first_page_of_comments_is_found() {
+    let scene = Scene::usual();
+    (0..120).for_each(|_| _ = scene.github.comment(scene.pr, "author", "Ping"));
+    scene.action(&Model::content()).run().exits(0);
+    scene.push(&[("more.py", "x = 1\n")]);
+    action(&scene.github, scene.pr, "synchronize", &Model::content()).run().exits(0);
+    assert_eq!(scene.github.comments(scene.pr).len(), 121);
+}

@@ -174,3 +174,17 @@ fn names_and_errors_form_no_workflow_command() {
 
     assert_inert(&review(&repo(), &Model::start(|_| Reply::status(400, COMMANDS))).run().exits(3));
 }
+
+#[test]
+fn no_part_of_a_private_key_shows_in_a_hunk_or_a_range_of_lines() {
+    let lines = "MIIEpAIBAAKCAQEA7c2Vq9XbT4nR8sLw1Zk5Yh3Jd6Gf0Um2Po4Ia8Ec5Ne7Ot9Br\n".repeat(12);
+    let key = |middle| format!("-----BEGIN {0}-----\n{lines}{middle}\n{lines}-----END {0}-----\n", "RSA PRIVATE KEY");
+    let repo = change(&[("id.pem", &key("T2xk".repeat(16)))], &[("id.pem", &key("TmV3".repeat(16)))]);
+    let model = Model::start(|request| match request.turn {
+        1 => Reply::call("read_file", json!({ "path": "id.pem", "start_line": 5, "end_line": 6 }))
+            .and_call("grep", json!({ "pattern": "MII" })),
+        _ => Panel::default().reply(request),
+    });
+    let run = review(&repo, &model).run().exits(1);
+    assert_lacks(&(prompts(&model) + &run.printed()), "7c2Vq9Xb");
+}
