@@ -4,11 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 /// A fixed identity and date, so that equal histories have equal SHAs.
-const ENVIRONMENT: [(&str, &str); 10] = [
+const ENVIRONMENT: [(&str, &str); 8] = [
     ("GIT_CONFIG_NOSYSTEM", "1"),
-    // Sample hooks, upkeep and syncing to disk only cost time here.
-    ("GIT_TEMPLATE_DIR", ""),
-    ("GIT_CONFIG_PARAMETERS", "'maintenance.auto=false' 'core.fsync=none'"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("GIT_AUTHOR_NAME", "Test Author"),
     ("GIT_AUTHOR_EMAIL", "author@example.com"),

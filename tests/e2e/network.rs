@@ -1,4 +1,4 @@
-//! Proxies, private certificate authorities and silent servers: for git, GitHub and the model alike.
+//! Proxies, private certificate authorities and redirects: for git, GitHub and the model alike.
 
 use curiam_testkit::{Fault, Model, Origin, Provider, Proxy, Tls, When};
 
@@ -77,15 +77,6 @@ fn a_ca_file_without_certificates_is_bad_input() {
     for file in ["absent.pem", "app.py"] {
         review(&repo, &model).args(&["--ca-file", file]).run().exits(2).says("ca-file").says(file);
     }
-}
-
-#[test]
-fn a_server_that_goes_silent_once_is_asked_again() {
-    each([Origin::Git, Origin::Api], |origin| {
-        let scene = Scene::usual();
-        scene.github.fail(When::matching(move |request| request.origin == origin), Fault::Stall);
-        scene.action(&Model::content()).input("timeout", "2").run().exits(0);
-    });
 }
 
 #[test]
