@@ -24,6 +24,7 @@ mod saved_reports;
 mod scene;
 mod seats;
 mod size_and_cost;
+mod starters;
 mod support;
 mod triage_judgement;
 mod triage_publishing;
