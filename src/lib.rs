@@ -25,6 +25,7 @@ pub mod runner;
 // Core: pure and synchronous.
 pub mod change;
 pub mod consensus;
+pub mod contract;
 pub mod error;
 pub mod globs;
 pub mod guideline;

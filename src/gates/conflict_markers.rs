@@ -27,6 +27,7 @@ pub fn check(input: &Input<'_>) -> Result<Observations> {
             path: file.path().to_owned(),
             line: Some(line),
             message: "Unresolved merge conflict. Keep one side, and remove the markers.".into(),
+            comparison: None,
         }));
     }
     Ok(observed)

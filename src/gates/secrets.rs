@@ -28,6 +28,7 @@ pub fn check(input: &Input<'_>) -> Result<Observations> {
                     path: file.path().to_owned(),
                     line: Some(first),
                     message: format!("{} added. Revoke it, and take it out of the branch's history.", secret.name),
+                    comparison: None,
                 });
             }
         }

@@ -14,7 +14,7 @@ pub struct GateResult {
     pub result: GateOutcome,
     /// Otherwise it is advisory, and never changes the verdict.
     pub gated: bool,
-    /// Why it could not tell.
+    /// What it could not tell, or left unlisted.
     #[serde(default)]
     pub note: Option<String>,
     #[serde(default)]
@@ -37,4 +37,16 @@ pub struct GateItem {
     pub path: String,
     pub line: Option<u32>,
     pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+}
+
+/// What a reader is shown side by side.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Comparison {
+    /// A declaration, or lines of a snapshot. An empty side does not exist.
+    Text { before: String, after: String },
+    /// The item's image at the head, and the one at this path of the merge base.
+    Images { old_path: String },
 }

@@ -21,7 +21,7 @@ use crate::keyword::keywords;
 use crate::settings::Level;
 use crate::text;
 pub use finding::{Category, Due, Evidence, Finding, FindingId, FindingStatus, Kind, Priority, Rating, Stance, Vote};
-pub use gate::{GateItem, GateOutcome, GateResult};
+pub use gate::{Comparison, GateItem, GateOutcome, GateResult};
 pub use memory::Memory;
 pub use state::State;
 

@@ -1,8 +1,10 @@
 //! Source code as a tree, for the languages that have a grammar here.
 
 mod definitions;
+pub mod errors;
 mod language;
 mod layout;
+pub mod signatures;
 pub mod words;
 
 pub use definitions::{Allowance, Definition, Outline};
