@@ -18,7 +18,21 @@ from subprocess import check_output
 
 from .change import GIT_ENVIRONMENT, git
 
-SOURCE = {".c", ".cc", ".cpp", ".cs", ".go", ".h", ".java", ".js", ".py", ".rb", ".rs", ".ts", ".tsx"}
+SOURCE = {
+    ".c",
+    ".cc",
+    ".cpp",
+    ".cs",
+    ".go",
+    ".h",
+    ".java",
+    ".js",
+    ".py",
+    ".rb",
+    ".rs",
+    ".ts",
+    ".tsx",
+}
 SOURCE_FILES_IN_COMMIT = range(2, 11)
 MAX_FILES_IN_COMMIT = 20
 COMMITS_SAMPLED_FROM = 1500
@@ -59,9 +73,11 @@ def leave_out(repo: Path, commit: str, path: str) -> Case:
     git(repo, "read-tree", commit)
     mode, _, blob = git(repo, "ls-tree", parent, "--", path).split()[:3]
     git(repo, "update-index", "--cacheinfo", f"{mode},{blob},{path}")
-    tree = git(repo, "write-tree")
+    tree = git(repo, "write-tree", "--missing-ok")
     root = git(repo, "commit-tree", f"{parent}^{{tree}}", "-m", "Start")
-    head, orphan = (git(repo, "commit-tree", tree, "-p", it, "-m", "Change") for it in (parent, root))
+    head, orphan = (
+        git(repo, "commit-tree", tree, "-p", it, "-m", "Change") for it in (parent, root)
+    )
     return Case(path, (parent, head), (root, orphan))
 
 

@@ -9,7 +9,7 @@ use super::words::indentation;
 use crate::change::{extension, file_name};
 use crate::text::regex;
 
-/// A tree takes some forty times the memory of its text.
+/// A tree takes many times the memory of its text.
 pub const MAX_SOURCE_BYTES: usize = 2 << 20;
 /// Of brackets, and in columns of indentation. The grammars' scanners keep their state in a small fixed buffer.
 const MAX_NESTING: usize = 350;

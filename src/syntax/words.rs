@@ -1,4 +1,4 @@
-//! What one line of code shows without a grammar. This is some fifty times quicker than parsing, so
+//! What one line of code shows without a grammar. This is far quicker than parsing, so
 //! it can be asked of every file in a repository, in any language.
 
 use super::Language;
@@ -59,6 +59,23 @@ pub fn indentation(line: &str) -> usize {
 pub fn is_comment(line: &str) -> bool {
     let line = line.trim_ascii();
     ["//", "/*", "* ", "*/", "# ", "#: ", "-- "].iter().any(|mark| line.starts_with(mark)) || matches!(line, "*" | "#")
+}
+
+/// For each line, whether it is a comment or part of a docstring.
+pub fn prose_lines(language: Option<Language>, text: &str) -> Vec<bool> {
+    const QUOTES: &str = r#"""""#;
+    let (mut in_string, mut is_docstring) = (false, false);
+    let is_prose = |line: &str| {
+        if language != Some(Language::Python) {
+            return is_comment(line);
+        }
+        if !in_string {
+            is_docstring = line.trim_ascii_start().trim_start_matches('r').starts_with(QUOTES);
+        }
+        in_string ^= line.contains('"') && line.matches(QUOTES).count() % 2 == 1;
+        is_docstring || is_comment(line)
+    };
+    text.lines().map(is_prose).collect()
 }
 
 pub fn is_import(line: &str) -> bool {

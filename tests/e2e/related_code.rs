@@ -261,3 +261,14 @@ fn find_symbol_gives_the_definition_and_then_the_uses() {
          price.py:11 (in net_price): return round(total * tax_rate(order))\na.md:1: Call tax_rate first."
     );
 }
+
+#[test]
+fn a_docstring_is_not_taken_for_code() {
+    let code = |word: &str| {
+        format!("def show():\n    \"\"\"Like this:\n\n    class {word}:\n    \"\"\"\n{}", "    pass\n".repeat(9))
+    };
+    let repo = Repo::with(&[("a.py", &code("Basket")), ("b.py", "basket = Basket()\n")]);
+    repo.branch("change").commit("Reword", &[("a.py", &code("Cart"))]);
+
+    assert_eq!(report(&repo)["excerpts"], json!([]));
+}

@@ -13,8 +13,8 @@ use super::leads::{self, Lead, Purpose};
 use super::terms::names_in_code;
 use crate::change::LineKind;
 use crate::context::Subject;
-use crate::syntax::words::{defined_name, has_word, is_comment, is_import};
-use crate::syntax::{Allowance, Definition, Outline};
+use crate::syntax::words::{defined_name, has_word, is_import, prose_lines};
+use crate::syntax::{Allowance, Definition, Language, Outline};
 use crate::text;
 
 /// Of the budget, what the definitions around the change may take before other code has its turn.
@@ -24,6 +24,7 @@ const ENCLOSING_LINES: u32 = 80;
 const CALLEE_LINES: u32 = 50;
 const CALLER_LINES: u32 = 24;
 const HEADING_LINES: u32 = 4;
+const COMMENT_LINES: usize = 5;
 const MAX_LINE_BYTES: usize = 240;
 const MAX_LEADS: usize = 60;
 const PARSED_BYTES: usize = 48_000;
@@ -63,7 +64,7 @@ pub fn choose(related: &Related, subject: &Subject, paths: HashSet<&str>, max_by
     for lead in leads::best(related, &paths).iter().take(MAX_LEADS) {
         selection.follow(lead);
     }
-    enclosing.iter().for_each(|(path, definition)| selection.add_enclosing(path, definition, 2 * ENCLOSING_LINES));
+    enclosing.iter().for_each(|(path, definition)| selection.add_enclosing(path, definition, ENCLOSING_LINES));
     selection.pages.into_iter().filter_map(Page::into_excerpt).collect()
 }
 
@@ -81,6 +82,7 @@ struct Page<'a> {
     path: &'a str,
     text: String,
     line_bytes: Vec<usize>,
+    is_prose: Vec<bool>,
     chosen: BTreeSet<u32>,
     reasons: Vec<String>,
 }
@@ -89,8 +91,9 @@ impl<'a> Selection<'a> {
     fn add_enclosing(&mut self, path: &'a str, definition: &Definition, limit: u32) {
         let Some(shown) = self.in_diff.get(path) else { return };
         let shown = shown.range(definition.lines.clone()).copied().collect_vec();
-        let (Some(first), Some(last)) = (shown.first(), shown.last()) else { return };
-        let lines = [first, last].into_iter().flat_map(|line| part_of(definition, *line, limit)).collect();
+        let hunks = shown.chunk_by(|line, next| line + 1 == *next);
+        let edges = hunks.flat_map(|hunk| [hunk[0], hunk[hunk.len() - 1]]);
+        let lines = edges.flat_map(|line| part_of(definition, line, limit)).collect();
         self.add(path, lines, "the rest of the changed definitions".into());
     }
 
@@ -103,14 +106,14 @@ impl<'a> Selection<'a> {
             _ if !line.contains(lead.term) => false,
             Purpose::Callee => defines(line),
             Purpose::Twin => line.trim_ascii() == lead.term,
-            Purpose::Leftover => has_word(line, lead.term) && !is_comment(line),
-            Purpose::Caller => {
-                names_in_code(line).contains(&lead.term) && !defines(line) && !is_comment(line) && !is_import(line)
-            }
+            Purpose::Leftover => has_word(line, lead.term),
+            Purpose::Caller => names_in_code(line).contains(&lead.term) && !defines(line) && !is_import(line),
         };
         let is_new =
             |number: &u32| !page.chosen.contains(number) && in_diff.is_none_or(|lines| !lines.contains(number));
-        let places = (1..).zip(outline.lines()).filter(|(number, line)| is_wanted(line) && is_new(number));
+        let places = (1..)
+            .zip(outline.lines())
+            .filter(|(number, line)| is_wanted(line) && !page.is_prose[*number as usize - 1] && is_new(number));
         let places =
             places.map(|(number, _)| number).take(if lead.purpose == Purpose::Callee { 3 } else { 2 }).collect_vec();
 
@@ -130,7 +133,7 @@ impl<'a> Selection<'a> {
         let page = &mut self.pages[index];
         lines.retain(|line| {
             let in_diff = self.in_diff.get(path).is_some_and(|shown| shown.contains(line));
-            (1..=page.line_bytes.len() as u32).contains(line) && !in_diff && !page.chosen.contains(line)
+            page.is_worth_showing(*line) && !in_diff && !page.chosen.contains(line)
         });
         let gaps = lines.iter().filter(|line| !lines.contains(&(**line - 1))).count();
         let reason = Some(reason).filter(|reason| page.reasons.len() < MAX_REASONS && !page.reasons.contains(reason));
@@ -154,13 +157,21 @@ impl<'a> Selection<'a> {
             let text = self.subject.readable(&self.subject.head.read(path).ok()??)?;
             let numbered = |(number, line): (u32, &str)| number.ilog10() as usize + 4 + line.len().min(MAX_LINE_BYTES);
             let line_bytes = (1..).zip(text.lines()).map(numbered).collect();
-            self.pages.push(Page { path, text, line_bytes, chosen: BTreeSet::new(), reasons: Vec::new() });
+            let is_prose = prose_lines(Language::of(path), &text);
+            self.pages.push(Page { path, text, line_bytes, is_prose, chosen: BTreeSet::new(), reasons: Vec::new() });
             Some(self.pages.len() - 1)
         })
     }
 }
 
 impl Page<'_> {
+    /// Of a long comment, the opening says enough.
+    fn is_worth_showing(&self, line: u32) -> bool {
+        let up_to_here = self.is_prose.get(..line as usize).filter(|_| line > 0);
+        up_to_here
+            .is_some_and(|lines| lines.iter().rev().take_while(|is_prose| **is_prose).nth(COMMENT_LINES).is_none())
+    }
+
     fn into_excerpt(self) -> Option<Excerpt> {
         let text = numbered(&self.text, &self.chosen);
         (!text.is_empty()).then(|| Excerpt { path: self.path.to_owned(), reason: self.reasons.join("; "), text })

@@ -4,9 +4,10 @@ use foldhash::{HashMap, HashSet};
 
 use crate::context::Subject;
 
-const MAX_COMMITS: usize = 1000;
+/// As many as a fetch brings. Five hundred found no more files.
+const MAX_COMMITS: usize = 200;
 /// A commit this many commits ago counts half.
-const HALF_LIFE: f32 = 200.0;
+const HALF_LIFE: f32 = 50.0;
 
 /// The paths of each recent commit, newest first, with the changed files under their new names.
 pub type Commits = Vec<Vec<String>>;
@@ -14,7 +15,7 @@ pub type Commits = Vec<Vec<String>>;
 #[derive(Default, Clone)]
 pub struct Habit<'a> {
     /// How much it changed lately, with anything.
-    pub activity: f32,
+    activity: f32,
     /// For each changed file, the share of its commits that changed this file too, added up.
     pub together: f32,
     /// For each changed file, in how many commits.

@@ -65,7 +65,10 @@ pub fn best<'a>(related: &'a Related, paths: &HashSet<&str>) -> Vec<Lead<'a>> {
         rank += f32::from(u8::from(!file.is_changed));
         for hit in &file.hits {
             let term = &related.terms.all[hit.term as usize];
-            let roles = term.roles.iter().filter(|(index, role)| *role != Role::Nearby && in_part[*index as usize]);
+            let roles = term.roles.iter().filter(|(index, role)| {
+                matches!(role, Role::Defined | Role::Dropped | Role::Used | Role::RemovedLine)
+                    && in_part[*index as usize]
+            });
             for (index, role) in roles.take(MAX_ROLES) {
                 let origin = changed[*index as usize].path.as_str();
                 let Some((purpose, weight)) = purpose(term, *role, hit.defines, origin, &file.path) else { continue };

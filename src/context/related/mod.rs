@@ -11,6 +11,7 @@ mod leads;
 mod names;
 mod rank;
 mod scan;
+mod signs;
 mod symbol;
 mod terms;
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use crate::change::file_name;
+use crate::change::{file_name, stem, subject_of_test};
 use crate::context::cohorts::folder;
 use crate::syntax::words::words;
 
@@ -52,4 +52,13 @@ pub fn name_parts(path: &str) -> Vec<String> {
         .filter(|part| !matches!(*part, "" | "test" | "tests" | "spec"))
         .map(str::to_owned)
         .collect()
+}
+
+/// The same for a file, its header and its test.
+pub fn subject_name(path: &str) -> String {
+    let name = subject_of_test(path).unwrap_or_else(|| stem(path));
+    match name.trim_start_matches("spec_") {
+        "index" | "mod" | "__init__" | "main" | "lib" | "" => format!("{}/{name}", folder(path)),
+        name => name.to_owned(),
+    }
 }

@@ -97,7 +97,7 @@ impl<'a> Scan<'a> {
 }
 
 /// Whether a change to this file would go unreviewed.
-pub fn is_set_aside(rules: &Rules, file: &Version, text: &str) -> bool {
+fn is_set_aside(rules: &Rules, file: &Version, text: &str) -> bool {
     let touched = FileChange { old: Some(file.clone()), new: Some(file.clone()), ..FileChange::default() };
     rules.treatment(&touched, text, b"") != Treatment::Review
 }

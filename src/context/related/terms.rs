@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::names::{is_compound, is_keyword, module_name};
 use super::scan::Scanned;
-use crate::change::{FileChange, FileKind, Line, LineKind};
+use crate::change::{FileChange, FileKind, Line, LineKind, Mode, Version};
 use crate::context::{Subject, cohorts};
-use crate::syntax::words::{defined_name, is_comment, is_import, words};
+use crate::syntax::words::{defined_name, prose_lines, words};
 use crate::syntax::{Allowance, Definition, Language, MAX_SOURCE_BYTES, Outline};
 use crate::text;
 
@@ -30,13 +30,17 @@ pub enum Role {
     Dropped,
     /// Code on a changed line names it.
     Used,
-    /// Any other word in a hunk.
+    /// Any word in a hunk.
     Nearby,
     /// The name of a changed file.
     Module,
+    /// A changed file defines it, anywhere.
+    Offered,
     RemovedLine,
     AddedLine,
 }
+
+pub const ROLES: usize = Role::AddedLine as usize + 1;
 
 pub struct Term {
     pub text: Box<str>,
@@ -67,8 +71,6 @@ pub struct Terms {
     ids: HashMap<Box<str>, u32>,
     /// Riskiest first.
     pub changed: Vec<ChangedFile>,
-    /// The words of the changed files' imports, in lower case.
-    pub imported: HashSet<String>,
     too_large: Vec<String>,
 }
 
@@ -77,9 +79,14 @@ impl Terms {
         let mut terms = Self::default();
         let mut allowance = Allowance(PARSED_BYTES);
         for file in cohorts::group(subject.change.to_review()).into_iter().flatten() {
-            let text = terms.read(subject, file);
-            let definitions = changed_definitions(file, &text, &mut allowance);
-            terms.add_file(file, &text, &definitions);
+            let definitions = if FileKind::of(file.path()) < FileKind::Data {
+                terms.add_code(subject, file, &mut allowance)
+            } else {
+                let changed = file.lines().take(MAX_LINES_IN_FILE).filter(|line| line.kind != LineKind::Context);
+                let names = changed.flat_map(|line| words(line.text)).filter(|(_, word)| is_compound(word));
+                names.for_each(|(_, name)| terms.add_word(name, Role::Nearby));
+                Vec::new()
+            };
             terms.changed.push(ChangedFile { path: file.path().to_owned(), definitions });
         }
         terms
@@ -108,52 +115,48 @@ impl Terms {
         (!paths.is_empty()).then(|| format!("Too large to show the code around the changed lines: {paths}."))
     }
 
-    /// A source file at the head; of any other, the hunks say enough.
-    fn read(&mut self, subject: &Subject, file: &FileChange) -> String {
-        let is_code = matches!(FileKind::of(file.path()), FileKind::Source | FileKind::Other);
-        let Some(version) = file.new.as_ref().filter(|_| is_code && !file.hunks.is_empty()) else {
-            return String::new();
+    /// Returns the definitions around the changed lines.
+    fn add_code(&mut self, subject: &Subject, file: &FileChange, allowance: &mut Allowance) -> Vec<Definition> {
+        let language = Language::of(file.path());
+        let old_prose = prose_lines(language, &read(subject, file, file.old.as_ref()).unwrap_or_default());
+        let text = read(subject, file, file.new.as_ref()).unwrap_or_else(|| {
+            self.too_large.push(file.path().to_owned());
+            String::new()
+        });
+        let new_prose = prose_lines(language, &text);
+        let is_changed_code = |line: &Line<'_>| {
+            let prose = if line.kind == LineKind::Removed { &old_prose } else { &new_prose };
+            line.kind != LineKind::Context && prose.get(line.number() as usize - 1) != Some(&true)
         };
-        match subject.head.repo().blob_within(&version.id, MAX_SOURCE_BYTES) {
-            Ok(Some(bytes)) if file.has_credentials => subject.readable(&bytes).unwrap_or_default(),
-            Ok(Some(bytes)) => String::from_utf8_lossy(&bytes).into_owned(),
-            _ => {
-                self.too_large.push(version.path.clone());
-                String::new()
+
+        let mut removed = BTreeSet::new();
+        for line in file.lines().take(MAX_LINES_IN_FILE) {
+            words(line.text).for_each(|(_, word)| self.add_word(word, Role::Nearby));
+            if is_changed_code(&line) {
+                self.add_changed_line(language, line);
+                if line.kind == LineKind::Removed {
+                    removed.extend(names_in_code(line.text).chain(defined_name(language, line.text)));
+                }
             }
         }
-    }
-
-    fn add_file(&mut self, file: &FileChange, text: &str, definitions: &[Definition]) {
-        let lines = || file.lines().take(MAX_LINES_IN_FILE);
-        if FileKind::of(file.path()) >= FileKind::Data {
-            let changed = lines().filter(|line| line.kind != LineKind::Context);
-            let names = changed.flat_map(|line| words(line.text)).filter(|(_, word)| is_compound(word));
-            return names.for_each(|(_, name)| self.add_word(name, Role::Nearby));
+        if file.new.is_none() || !text.is_empty() {
+            let mut kept = HashSet::default();
+            kept.extend(words(&text).map(|(_, word)| word).filter(|word| removed.contains(word)));
+            removed.iter().filter(|name| !kept.contains(*name)).for_each(|name| self.add_word(name, Role::Dropped));
         }
         for version in file.old.iter().chain(&file.new) {
             self.add_word(module_name(&version.path), Role::Module);
         }
-        definitions.iter().for_each(|definition| self.add_word(&definition.name, Role::Defined));
-        let language = Language::of(file.path());
-        lines().for_each(|line| self.add_line(language, line));
+        let code = text.lines().zip(&new_prose).filter(|(_, is_prose)| !**is_prose);
+        let offered = code.filter_map(|(line, _)| defined_name(language, line));
+        offered.take(MAX_LINES_IN_FILE).for_each(|name| self.add_word(name, Role::Offered));
 
-        let removed = lines().filter(|line| line.kind == LineKind::Removed);
-        let mut dropped: BTreeSet<&str> = removed.flat_map(|line| names_in_code(line.text)).collect();
-        if !dropped.is_empty() && (file.new.is_none() || !text.is_empty()) {
-            let kept: HashSet<&str> = words(text).map(|(_, word)| word).collect();
-            dropped.retain(|name| !kept.contains(name));
-            dropped.into_iter().for_each(|name| self.add_word(name, Role::Dropped));
-        }
-        let imports = text.lines().filter(|line| is_import(line)).take(MAX_LINES_IN_FILE);
-        self.imported.extend(imports.flat_map(words).map(|(_, word)| word.to_lowercase()));
+        let definitions = changed_definitions(file, &text, is_changed_code, allowance);
+        definitions.iter().for_each(|definition| self.add_word(&definition.name, Role::Defined));
+        definitions
     }
 
-    fn add_line(&mut self, language: Option<Language>, line: Line<'_>) {
-        words(line.text).for_each(|(_, word)| self.add_word(word, Role::Nearby));
-        if line.kind == LineKind::Context {
-            return;
-        }
+    fn add_changed_line(&mut self, language: Option<Language>, line: Line<'_>) {
         names_in_code(line.text).for_each(|name| self.add_word(name, Role::Used));
         if let Some(name) = defined_name(language, line.text) {
             self.add_word(name, Role::Defined);
@@ -185,37 +188,45 @@ impl Terms {
     }
 }
 
-/// The words that look like a function, a member, a type or a constant, and not like prose or a local.
+/// One version of a changed file, with credentials hidden, unless it is too large.
+fn read(subject: &Subject, file: &FileChange, version: Option<&Version>) -> Option<String> {
+    let Some(version) = version.filter(|it| !file.hunks.is_empty() && it.mode != Mode::Submodule) else {
+        return Some(String::new());
+    };
+    let bytes = subject.head.repo().blob_within(&version.id, MAX_SOURCE_BYTES).ok()??;
+    if file.has_credentials { subject.readable(&bytes) } else { Some(text::decode(&bytes).into_owned()) }
+}
+
+/// The words that look like a function, a member, a type or a constant, and not like a local variable.
 pub fn names_in_code(line: &str) -> impl Iterator<Item = &str> {
-    let is_code = !is_comment(line);
     let is_name = move |(start, word): &(usize, &str)| {
         let (before, after) = (&line[..*start], &line[start + word.len()..]);
         let is_member = before.ends_with(['.', '>', ':']);
-        let is_type =
-            word.starts_with(char::is_uppercase) && !(after.starts_with(' ') && before.trim_ascii().is_empty());
-        is_compound(word) || (is_code && (is_member || is_type || after.starts_with(['(', '!', '.'])))
+        let is_type = word.starts_with(char::is_uppercase) && !before.ends_with(['"', '\'']);
+        is_member || is_type || after.starts_with(['(', '!', '.']) || is_compound(word)
     };
     words(line).filter(is_name).map(|(_, word)| word)
 }
 
-fn changed_definitions(file: &FileChange, text: &str, allowance: &mut Allowance) -> Vec<Definition> {
-    let mut definitions: Vec<Definition> = Vec::new();
-    if file.old.is_none() {
-        return definitions;
+/// Those around the first and the last line of each run of changed code. Any in between is all in the diff.
+fn changed_definitions(
+    file: &FileChange,
+    text: &str,
+    is_changed_code: impl Fn(&Line<'_>) -> bool,
+    allowance: &mut Allowance,
+) -> Vec<Definition> {
+    if file.old.is_none() || FileKind::of(file.path()) == FileKind::Configuration {
+        return Vec::new();
     }
-    let mut outline = Outline::new(file.path(), text);
     // A removal leaves a gap, and the line above the gap is the one that belongs with what was there.
     let place = |line: &Line<'_>| if line.kind == LineKind::Added { line.new } else { line.new - 1 };
-    let runs =
-        file.lines().filter(|line| !line.text.trim_ascii().is_empty()).chunk_by(|line| line.kind != LineKind::Context);
+    let runs = file.lines().filter(|line| !line.text.trim_ascii().is_empty()).chunk_by(is_changed_code);
     let places = runs.into_iter().filter(|(changed, _)| *changed).flat_map(|(_, run)| {
         let run = run.collect_vec();
         let first = run.iter().find(|line| line.kind == LineKind::Added).unwrap_or(&run[0]);
         [place(first), place(&run[run.len() - 1])]
     });
-    for line in places.dedup().take(2 * MAX_DEFINITIONS_IN_FILE) {
-        let found = outline.definition_at(line, allowance).filter(|found| !definitions.contains(found));
-        definitions.extend(found);
-    }
-    definitions
+    let mut outline = Outline::new(file.path(), text);
+    let places = places.dedup().take(2 * MAX_DEFINITIONS_IN_FILE);
+    places.filter_map(|line| outline.definition_at(line, allowance)).unique_by(|found| found.heading).collect()
 }
