@@ -10,6 +10,7 @@ use super::environment::Environment;
 use super::options::Options;
 use crate::consensus::signals::ReviewEvent;
 use crate::jobs::{Job, Publish, Review, Setup, Target, Trigger, Workflow};
+use crate::local::commands::{Permit, ToolScope};
 use crate::report::FindingId;
 
 #[derive(Parser)]
@@ -91,6 +92,9 @@ pub struct ReviewArgs {
     /// Results of your own linters, for the `linters` gate. May be repeated
     #[arg(long, value_name = "FILE")]
     sarif: Vec<PathBuf>,
+    /// Let the seats run `linters`, or with `shell` any command that you approve. Only for the working tree
+    #[arg(long, value_name = "SCOPE", conflicts_with_all = ["head", "pr"])]
+    tools: Option<ToolScope>,
     /// Post the result to the pull request
     #[arg(long)]
     publish: bool,
@@ -134,7 +138,20 @@ impl Cli {
             None,
             self.command.asks_to_publish(),
         )?;
-        Ok((self.command.into_job(Occasion { pull_request: given.pr, trigger: Trigger::Asked }), setup))
+        let scope = if let Command::Review(review) = &self.command { review.tools } else { None };
+        if scope == Some(ToolScope::Shell) && !crate::local::picker::someone_is_there() {
+            return Err(crate::error::bad_input!(
+                "`--tools shell` asks before each command, so it needs a terminal. `--tools linters` does not."
+            ));
+        }
+        let mut job = self
+            .command
+            .into_job(Occasion { pull_request: given.pr.filter(|_| scope.is_none()), trigger: Trigger::Asked });
+        // Granted here and not in `into_job`, which the Action shares.
+        if let Job::Review(review) = &mut job {
+            review.tools = scope.map(|scope| Permit { scope, hidden_variables: environment.credential_names() });
+        }
+        Ok((job, setup))
     }
 }
 
@@ -162,7 +179,7 @@ impl Command {
     }
 
     pub fn is_for_terminal_only(&self) -> bool {
-        matches!(self, Self::Init { .. })
+        matches!(self, Self::Review(ReviewArgs { tools: Some(_), .. }) | Self::Init { .. })
     }
 
     pub fn into_job(self, occasion: Occasion) -> Job {

@@ -66,6 +66,14 @@ impl Environment {
         Redactor::new(names.filter_map(|name| self.get(name)).map(SecretString::from))
     }
 
+    /// The variables that hold a credential, to judge by their names.
+    pub fn credential_names(&self) -> Vec<String> {
+        let is_credential = |name: &&String| {
+            ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|word| name.to_uppercase().contains(word))
+        };
+        self.0.keys().filter(is_credential).cloned().collect()
+    }
+
     pub fn account(&self, provider: Provider) -> Result<Account> {
         let mut base_url = provider.url_variable().map(|name| self.url(name)).transpose()?.flatten();
         if provider == Provider::Bedrock

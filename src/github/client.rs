@@ -195,7 +195,7 @@ impl GitHub {
 
     pub(super) async fn with_retries<T, F: Future<Output = Result<T>>>(&self, attempt: impl FnMut() -> F) -> Result<T> {
         let wait_for = |error: &Error, scheduled: Option<Duration>| match error.cause {
-            Cause::Refused { .. } => None,
+            Cause::Refused { .. } | Cause::Untrusted(_) => None,
             Cause::Unclear(_) => scheduled,
             Cause::RateLimited { wait } => {
                 let mut allowance = self.allowance.lock().expect("no panic under this lock");

@@ -32,6 +32,8 @@ pub enum Cause {
     RateLimited {
         wait: Duration,
     },
+    /// The server's certificate was refused, so nothing was sent.
+    Untrusted(String),
     /// A write may or may not have taken place.
     Unclear(String),
 }
@@ -66,6 +68,7 @@ impl fmt::Display for Error {
             Cause::RateLimited { wait } => {
                 write!(formatter, "GitHub's rate limit was reached. Run again in {} s or more.", wait.as_secs())
             }
+            Cause::Untrusted(why) => write!(formatter, "{why}."),
             Cause::Unclear(why) => write!(formatter, "{why}. Run again when GitHub can be reached."),
         }
     }
@@ -88,7 +91,10 @@ impl From<octocrab::Error> for Cause {
                 let status = if message.contains("not accessible") { 403 } else { 422 };
                 Self::Refused { status, message: text::one_line(&message) }
             }
-            other => Self::Unclear(net::describe_failure(&other)),
+            other => match net::describe_failure(&other) {
+                why if why.contains("certificate") => Self::Untrusted(why),
+                why => Self::Unclear(why),
+            },
         }
     }
 }

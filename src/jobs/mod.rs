@@ -28,6 +28,7 @@ pub use output::Output;
 pub use publish::Publish;
 pub use review::{MergeGroup, REVIEW_LABEL, Review, Target, Trigger};
 pub use setup::Setup;
+pub use shutdown::exit_on_unheard_signals;
 
 pub enum Job {
     Review(Review),

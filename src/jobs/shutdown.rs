@@ -1,8 +1,14 @@
 //! Being told to stop. The runner cancels a job with SIGINT and then SIGTERM, and kills it ten seconds on.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use anyhow::Result;
 #[cfg(unix)]
 use tokio::signal::unix::{Signal, SignalKind, signal};
+
+use crate::consensus::signals::Exit;
+
+static LISTENERS: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Debug, thiserror::Error)]
 #[error("the run was cancelled before it finished. Run it again for a result.")]
@@ -12,13 +18,16 @@ pub struct Cancelled;
 pub struct Shutdown {
     #[cfg(unix)]
     signals: [Signal; 2],
+    heard: bool,
 }
 
 impl Shutdown {
     pub fn listen() -> Result<Self> {
+        LISTENERS.fetch_add(1, Ordering::SeqCst);
         Ok(Self {
             #[cfg(unix)]
             signals: [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?],
+            heard: false,
         })
     }
 
@@ -30,10 +39,42 @@ impl Shutdown {
         let signalled = tokio::signal::ctrl_c();
         tokio::select! {
             biased;
-            _ = signalled => Err(Cancelled.into()),
+            _ = signalled => {
+                self.heard = true;
+                Err(Cancelled.into())
+            }
             result = work => result,
         }
     }
+}
+
+impl Drop for Shutdown {
+    fn drop(&mut self) {
+        // A job that was cancelled is tidying up, and must be left to finish.
+        if !self.heard {
+            LISTENERS.fetch_sub(1, Ordering::SeqCst);
+        }
+    }
+}
+
+/// Ends a container's first process on a signal that no job is listening for, as the system ends any other.
+pub fn exit_on_unheard_signals() {
+    if std::process::id() != 1 {
+        return;
+    }
+    let watch = async {
+        let mut shutdown = Shutdown::listen()?;
+        loop {
+            let signalled = shutdown.unless_cancelled(std::future::pending::<Result<()>>()).await;
+            if signalled.is_err() && LISTENERS.load(Ordering::SeqCst) == 1 {
+                std::process::exit(Exit::Incomplete as i32);
+            }
+        }
+    };
+    // On a thread of its own, as a job may block on its input.
+    std::thread::spawn(|| -> Result<()> {
+        tokio::runtime::Builder::new_current_thread().enable_io().build()?.block_on(watch)
+    });
 }
 
 pub async fn unless_cancelled<T>(work: impl Future<Output = Result<T>>) -> Result<T> {

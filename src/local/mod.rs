@@ -1,5 +1,6 @@
 //! The user's terminal and files.
 
+pub mod commands;
 pub mod log_file;
 pub mod picker;
 mod progress;

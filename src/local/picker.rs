@@ -40,3 +40,16 @@ fn ask<T>(question: impl FnOnce(&ColorfulTheme) -> dialoguer::Result<Option<T>>)
         answer => Ok(answer?),
     }
 }
+
+/// Takes a typed yes and Enter, so that no stray key approves anything.
+pub fn approve(what: &str) -> Result<bool> {
+    eprintln!("{what}");
+    let question = |theme: &ColorfulTheme| {
+        dialoguer::Confirm::with_theme(theme)
+            .with_prompt("Allow it?")
+            .default(false)
+            .wait_for_newline(true)
+            .interact_opt()
+    };
+    Ok(ask(question)? == Some(true))
+}

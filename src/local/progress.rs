@@ -29,6 +29,14 @@ impl Progress {
         }))
     }
 
+    /// Keeps the lines off the terminal while `ask` uses it.
+    pub fn suspend<T>(&self, ask: impl FnOnce() -> T) -> T {
+        match &self.0 {
+            Some(lines) => lines.suspend(ask),
+            None => ask(),
+        }
+    }
+
     /// Takes the lines away, before the result is printed.
     pub fn clear(&self) {
         if let Some(lines) = &self.0 {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures::StreamExt;
 use genai::adapter::AdapterKind;
-use genai::chat::{ChatMessage, ChatOptions, ChatStreamEvent, StopReason};
+use genai::chat::{ChatMessage, ChatOptions, ChatStreamEvent, ReasoningEffort, StopReason};
 use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget};
 use secrecy::ExposeSecret;
@@ -155,17 +155,26 @@ impl Model {
         if self.id.provider == Provider::OpenAi || name.starts_with("gpt-") {
             options = options.with_prompt_cache_key(request.transcript.cache_key());
         }
+        if self.id.provider == Provider::OpenAi && !name.starts_with("gpt-4") {
+            options = options.with_extra_body(self.openai_extras());
+        }
+        options
+    }
+
+    /// Fields that take the place of those that genai would send.
+    fn openai_extras(&self) -> serde_json::Value {
+        let name = self.id.name.as_str();
+        // genai asks for a summary of the reasoning, which OpenAI refuses to an unverified organisation.
+        let effort = ReasoningEffort::from_model_name(name).0.and_then(|effort| effort.as_keyword());
+        let mut extras = json!({ "reasoning": effort.map_or(json!({}), |effort| json!({ "effort": effort })) });
         // With a mark it caches up to the mark alone, unless told to go on into the tool loop.
         let takes_cache_marks = name
             .strip_prefix("gpt-")
             .is_some_and(|version| version.starts_with(|c: char| c.is_ascii_digit()) && version >= "5.6");
-        if self.id.provider == Provider::OpenAi
-            && takes_cache_marks
-            && self.base_url.host_str() == Some("api.openai.com")
-        {
-            options = options.with_extra_body(json!({ "prompt_cache_options": { "mode": "implicit" } }));
+        if takes_cache_marks && self.base_url.host_str() == Some("api.openai.com") {
+            extras["prompt_cache_options"] = json!({ "mode": "implicit" });
         }
-        options
+        extras
     }
 
     fn tokens(&self, usage: &genai::chat::Usage) -> Option<Tokens> {

@@ -8,6 +8,7 @@ use super::tools::Reader;
 use super::{Budget, Conversation, Opening, Seat};
 use crate::context::Subject;
 use crate::local::Progress;
+use crate::local::commands::Commands;
 use crate::settings::Settings;
 use crate::text;
 
@@ -31,6 +32,10 @@ impl Bench {
             progress,
             slots: Semaphore::new(settings.max_concurrency.get().min(Semaphore::MAX_PERMITS)),
         }
+    }
+
+    pub fn allow(&mut self, commands: Commands) {
+        self.reader.commands = Some(commands);
     }
 
     /// Waits for a free slot, and starts a conversation in which `task` follows the shared opening.

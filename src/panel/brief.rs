@@ -14,11 +14,14 @@ use crate::context::Subject;
 use crate::context::guidelines::Guidelines;
 use crate::context::related::{Related, USUAL_EXCERPT_BYTES};
 use crate::context::shards::Shard;
+use crate::local::commands::ToolScope;
 use crate::model::Transcript;
+use crate::report::GateItem;
 use crate::{templates, text};
 
 const MAX_OUTLINE_FILES: usize = 300;
 const MAX_DESCRIPTION_BYTES: usize = 8_000;
+const MAX_LINTER_RESULTS: usize = 50;
 const MAX_ISSUE_BYTES: usize = 3_000;
 const MAX_GUIDELINE_BYTES: usize = 48_000;
 
@@ -49,6 +52,9 @@ pub struct Background {
     pub instructions: BTreeMap<Checklist, String>,
     pub guidelines: Guidelines,
     pub related: Related,
+    /// What the user's own linters say about the changed lines.
+    pub linter_results: Vec<GateItem>,
+    pub tool_scope: Option<ToolScope>,
     pub description: Option<Description>,
     /// The issues that the description says the change is for.
     pub issues: Vec<Description>,
@@ -91,7 +97,9 @@ impl Brief {
     /// `window` is the smallest among the models that will read it, in tokens.
     pub fn new(shard: Shard, subject: &Subject, background: &Background, window: usize) -> Self {
         let (rules, material) = texts(&shard, subject, background, window);
-        let opening = Opening::new([Findings::tool(), Votes::tool(), Walkthrough::tool()], rules, material);
+        let programs = background.tool_scope.into_iter().flat_map(super::tools::programs::specs);
+        let opening =
+            Opening::new(programs.chain([Findings::tool(), Votes::tool(), Walkthrough::tool()]), rules, material);
         let cut = background.guidelines_for(&shard, window).into_iter().filter(|(_, _, cut)| *cut);
         Self { cut_guidelines: cut.map(|(source, ..)| source.to_owned()).collect(), shard, opening }
     }
@@ -107,6 +115,7 @@ pub(super) fn texts(shard: &Shard, subject: &Subject, background: &Background, w
     let rules = json!({
         "language": background.language,
         "focus": background.focus,
+        "can_run": background.tool_scope.is_some(),
         "checklists": checklists(shard, background),
         "guidelines": background.guidelines_for(shard, window),
     });
@@ -115,7 +124,13 @@ pub(super) fn texts(shard: &Shard, subject: &Subject, background: &Background, w
     let listed = MAX_OUTLINE_FILES.min(window / 400);
     let excerpts = background.related.excerpts(subject, shard.paths(), USUAL_EXCERPT_BYTES.min(share_of(window)));
     let excerpts = excerpts.iter().map(|it| json!({ "path": text::printable_path(&it.path), "reason": text::one_line(&it.reason), "text": it.text.trim_end() }));
+    let linted =
+        background.linter_results.iter().filter(|item| shown.contains(item.path.as_str())).take(MAX_LINTER_RESULTS);
+    let linted = linted.map(|item| {
+        text::one_line(&format!("{}:{}: {}", item.path, item.line.unwrap_or(1), text::clip(&item.message, 200)))
+    });
     let material = json!({
+        "linter_results": linted.collect_vec(),
         "excerpts": excerpts.collect_vec(),
         "description": background.description.as_ref().map(|description| description.lines(MAX_DESCRIPTION_BYTES)),
         "issues": background.issues.iter().map(|issue| issue.lines(MAX_ISSUE_BYTES)).collect_vec(),

@@ -21,7 +21,7 @@ pub(super) fn is_dangerous(letter: char) -> bool {
 mod tests {
     #[test]
     fn escapes_and_workflow_commands_are_broken() {
-        let text = "\x1b[2Ja\r::add-mask::x\r\n  ::error::y\nsee ##[error]z and std::fs";
-        assert_eq!(super::inert(text), "\u{fffd}[2Ja\u{fffd}::add-mask::x\n  : :error::y\nsee ## [error]z and std::fs");
+        let text = "\x1b[2Ja\r::add-mask::x\r\n  ::error::y\nsee ##[error]z and a::b";
+        assert_eq!(super::inert(text), "\u{fffd}[2Ja\u{fffd}::add-mask::x\n  : :error::y\nsee ## [error]z and a::b");
     }
 }

@@ -81,7 +81,7 @@ pub fn explanation(report: &Report) -> String {
     sentences.join(" ")
 }
 
-/// "raised by qa, confirmed by engineer and architect".
+/// "raised by qa; confirmed by engineer and architect".
 pub fn attribution(finding: &Finding) -> String {
     let seats = |stance: Stance| finding.votes_of(stance).map(|vote| vote.seat.clone()).collect_vec();
     let parts = [
@@ -94,14 +94,14 @@ pub fn attribution(finding: &Finding) -> String {
         .iter()
         .filter(|(_, seats)| !seats.is_empty())
         .map(|(verb, seats)| format!("{verb} {}", and_list(seats)))
-        .join(", ")
+        .join("; ")
 }
 
 /// "$0.14 for 6 requests, 72% cached".
 pub fn cost(usage: &Usage) -> Option<String> {
     let tokens = usage.input_tokens + usage.output_tokens;
     let amount = match usage.cost_usd {
-        _ if usage.price_assumed => format!("{tokens} tokens (price unknown)"),
+        _ if usage.price_assumed => format!("{}k tokens (price unknown)", tokens.div_ceil(1_000)),
         dollars if dollars > 0.0 && dollars < 0.005 => "under $0.01".to_owned(),
         dollars => format!("${dollars:.2}"),
     };

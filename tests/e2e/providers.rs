@@ -253,3 +253,12 @@ fn an_error_that_comes_with_status_200_is_no_review() {
     let model = always(Reply::status(200, "The upstream is down"));
     assert_eq!(light(&repo(), &model, Provider::OpenAiCompatible).run().exits(3).report()["status"], "failed");
 }
+
+#[test]
+fn openai_is_asked_for_its_encrypted_reasoning_and_for_no_summary_of_it() {
+    let model = curiam_testkit::Model::content();
+    let args = ["review", "--base", "main"];
+    crate::scene::cli(&crate::support::repo(), &args).model_as(&model, curiam_testkit::Provider::OpenAi).run().exits(0);
+    let body = &model.requests()[0].body;
+    assert_eq!((&body["include"][0], body["reasoning"].get("summary")), (&"reasoning.encrypted_content".into(), None));
+}

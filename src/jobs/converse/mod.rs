@@ -6,7 +6,7 @@ mod reply;
 use anyhow::Result;
 use serde_json::json;
 
-use super::diagnose::{DEFAULT_DIGEST_TOKENS, Diagnose, Runs, Source};
+use super::diagnose::{self, DEFAULT_DIGEST_TOKENS, Runs};
 use super::{Review, Setup, Target, Trigger, checks, remember, threads};
 use crate::consensus::signals::Exit;
 use crate::error::bad_input;
@@ -179,8 +179,13 @@ impl Exchange<'_> {
                 return review.run(setup).await.map(Outcome::Posted);
             }
             Verb::Diagnose { run } => {
-                let source = Source::Runs(run.map_or(Runs::OfPullRequest(comment.number), Runs::Id));
-                return Diagnose { source, max_tokens: DEFAULT_DIGEST_TOKENS }.run(setup).await.map(Outcome::Posted);
+                let runs = run.map_or(Runs::OfPullRequest(comment.number), Runs::Id);
+                let (exit, diagnosis) = diagnose::diagnose_runs(setup, &runs, DEFAULT_DIGEST_TOKENS).await?;
+                if !diagnosis.failures.is_empty() || !setup.publish {
+                    return Ok(Outcome::Posted(exit));
+                }
+                // Without failures a diagnosis posts nothing, and whoever asked should still hear why.
+                render::diagnosis::page::standalone(&diagnosis, None)
             }
             Verb::Checks => {
                 let pull = setup.pull_request(github, Some(comment.number)).await?;

@@ -63,7 +63,7 @@ impl Diagnose {
     pub async fn run(&self, setup: &Setup) -> Result<Exit> {
         let result = match &self.source {
             Source::Log(path) => log::run(setup, path, self.max_tokens).await,
-            Source::Runs(runs) => self.diagnose_runs(setup, runs).await,
+            Source::Runs(runs) => diagnose_runs(setup, runs, self.max_tokens).await.map(|(exit, _)| exit),
         };
         match result.map_err(anyhow::Error::downcast::<Skip>) {
             Ok(exit) => Ok(exit),
@@ -71,27 +71,23 @@ impl Diagnose {
             Err(Err(error)) => Err(error),
         }
     }
+}
 
-    async fn diagnose_runs(&self, setup: &Setup, runs: &Runs) -> Result<Exit> {
-        let github = setup.connect()?;
-        let scene = Scene::find(setup, &github, runs).await?;
-        let diagnosis = explained(setup, &github, &scene, runs, self.max_tokens).await?;
-        let shown = output::show(setup, &diagnosis, Some(&Links { repo_url: github.web_url() }));
-        let delivered = !setup.publish || posting::deliver(setup, &github, &scene, runs, &diagnosis).await;
-        shown?;
-        Ok(if delivered && diagnosis.problems.is_empty() { Exit::Done } else { Exit::Incomplete })
-    }
+/// Diagnoses `runs`, shows the result and posts it.
+pub async fn diagnose_runs(setup: &Setup, runs: &Runs, max_tokens: usize) -> Result<(Exit, Diagnosis)> {
+    let github = setup.connect()?;
+    let scene = Scene::find(setup, &github, runs).await?;
+    let diagnosis = explained(setup, &github, &scene, runs, max_tokens).await?;
+    let shown = output::show(setup, &diagnosis, Some(&Links { repo_url: github.web_url() }));
+    let delivered = !setup.publish || posting::deliver(setup, &github, &scene, runs, &diagnosis).await;
+    shown?;
+    Ok((if delivered && diagnosis.problems.is_empty() { Exit::Done } else { Exit::Incomplete }, diagnosis))
 }
 
 /// The failures of `runs`, with no model asked and nothing shown or posted.
 pub async fn failures_of(setup: &Setup, github: &GitHub, runs: &Runs) -> Result<Diagnosis> {
     let scene = Scene::find(setup, github, runs).await?;
     Ok(runs::examine(setup, github, &scene, runs, DEFAULT_DIGEST_TOKENS).await?.0)
-}
-
-/// As [`failures_of`], and explained if there is a model.
-pub async fn diagnosis_of(setup: &Setup, github: &GitHub, runs: &Runs) -> Result<Diagnosis> {
-    explained(setup, github, &Scene::find(setup, github, runs).await?, runs, DEFAULT_DIGEST_TOKENS).await
 }
 
 async fn explained(setup: &Setup, github: &GitHub, scene: &Scene, runs: &Runs, max_tokens: usize) -> Result<Diagnosis> {

@@ -16,6 +16,7 @@ use super::shutdown::unless_cancelled;
 use super::{Setup, pin};
 use crate::consensus::signals::{Exit, Signals};
 use crate::error::bad_input;
+use crate::local::commands::Permit;
 use crate::panel::Budget;
 use crate::settings::Level;
 pub use admission::{REVIEW_LABEL, Trigger, superseded};
@@ -35,6 +36,8 @@ pub struct Review {
     pub max_cost: Option<f64>,
     /// Leaves stdout and the step summary to the job that started this review.
     pub quiet: bool,
+    /// Programs that the seats may run. Only for a working tree.
+    pub tools: Option<Permit>,
 }
 
 pub enum Target {
@@ -60,6 +63,7 @@ impl Review {
             sarif: Vec::new(),
             max_cost: None,
             quiet: false,
+            tools: None,
         }
     }
 

@@ -13,6 +13,7 @@ use crate::gates;
 use crate::jobs::Setup;
 use crate::jobs::pin::Pinned;
 use crate::local::Progress;
+use crate::local::commands::Commands;
 use crate::model::{self, Choice};
 use crate::panel::{Bench, Budget, Failure, Panel, Roster};
 use crate::report::Report;
@@ -90,7 +91,11 @@ impl<'a> Session<'a> {
     async fn convene(&self, subject: &Arc<Subject>, roster: &Arc<Roster>) -> Result<Panel> {
         let mut background = self.pinned.background(subject).await?;
         background.focus = self.job.focus.as_deref().map(|focus| subject.redactor.redact(focus).into_owned());
-        let bench = Bench::new(subject.clone(), &self.pinned.settings, self.budget.clone(), self.progress.clone());
+        let mut bench = Bench::new(subject.clone(), &self.pinned.settings, self.budget.clone(), self.progress.clone());
+        if let Some((permit, root)) = self.job.tools.clone().zip(self.pinned.repo.work_dir()?) {
+            background.tool_scope = Some(permit.scope);
+            bench.allow(Commands::new(permit, root, self.progress.clone()));
+        }
         Ok(Panel { bench, roster: roster.clone(), background })
     }
 

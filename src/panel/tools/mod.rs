@@ -3,6 +3,7 @@
 
 mod files;
 mod history;
+pub mod programs;
 mod search;
 
 use std::collections::HashMap;
@@ -16,6 +17,7 @@ use serde_json::Value;
 use tokio::sync::OnceCell;
 
 use crate::context::Subject;
+use crate::local::commands::Commands;
 use crate::model::{ToolCall, ToolSpec};
 use crate::text;
 
@@ -93,28 +95,33 @@ pub fn describe(call: &ToolCall) -> String {
 /// Answers calls, each distinct one once in a run.
 pub struct Reader {
     subject: Arc<Subject>,
+    pub commands: Option<Commands>,
     answers: Mutex<HashMap<String, Arc<OnceCell<String>>>>,
 }
 
 impl Reader {
     pub fn new(subject: Arc<Subject>) -> Self {
-        Self { subject, answers: Mutex::default() }
+        Self { subject, commands: None, answers: Mutex::default() }
     }
 
     pub async fn answer(&self, call: &ToolCall) -> String {
         let key = format!("{} {}", call.name, call.arguments);
         let answer = self.answers.lock().expect("no panic under this lock").entry(key).or_default().clone();
-        let call = call.clone();
-        answer.get_or_init(|| self.subject.run(move |subject| run(&call, subject))).await.clone()
+        answer.get_or_init(|| self.run(call.clone())).await.clone()
     }
-}
 
-fn run(call: &ToolCall, subject: &Subject) -> String {
-    tracing::debug!("running {}", describe(call));
-    let result = match TOOLS.iter().find(|tool| tool.name == call.name) {
-        Some(tool) => (tool.run)(&call.arguments, subject),
-        None => Err(anyhow::anyhow!("there is no tool `{}`", call.name)),
-    };
-    let answer = result.unwrap_or_else(|error| format!("Error: {error:#}"));
-    text::clip(&subject.redactor.redact(&answer), MAX_RESULT_BYTES).into_owned()
+    async fn run(&self, call: ToolCall) -> String {
+        tracing::debug!("running {}", describe(&call));
+        let of_a_program = match &self.commands {
+            Some(commands) => programs::run(&call, commands, &self.subject).await,
+            None => None,
+        };
+        let result = match (of_a_program, TOOLS.iter().find(|tool| tool.name == call.name).map(|tool| tool.run)) {
+            (Some(result), _) => result,
+            (None, Some(read)) => self.subject.run(move |subject| read(&call.arguments, subject)).await,
+            (None, None) => Err(anyhow::anyhow!("there is no tool `{}`", call.name)),
+        };
+        let answer = result.unwrap_or_else(|error| format!("Error: {error:#}"));
+        text::clip(&self.subject.redactor.redact(&answer), MAX_RESULT_BYTES).into_owned()
+    }
 }
