@@ -56,24 +56,33 @@ pub fn parse_sections(markdown: &str) -> Parsed {
     let blocks = landmarks(markdown);
     let mut parsed = Parsed::default();
     let (mut start, mut paths, mut scope_level, mut level) = (0, None, 0, 0);
+    let mut opens_scope = false;
     for (index, (offset, landmark)) in blocks.iter().enumerate() {
-        let before = index.checked_sub(1).map(|previous| &blocks[previous]);
-        let (boundary, next_paths) = match (before, landmark, blocks.get(index + 1)) {
-            (Some((_, Landmark::Paths(_))), Landmark::Heading(depth), _) => {
-                (level, scope_level) = (*depth, *depth);
-                continue;
-            }
-            (_, Landmark::Heading(depth), _) => {
+        let heading_at = |index: usize| match blocks.get(index) {
+            Some((offset, Landmark::Heading(level))) => Some((*offset, *level)),
+            _ => None,
+        };
+        let (boundary, next_paths) = match landmark {
+            Landmark::Other => continue,
+            Landmark::Heading(depth) => {
                 level = *depth;
+                if std::mem::take(&mut opens_scope) {
+                    scope_level = level;
+                    continue;
+                }
                 if paths.is_none() || level > scope_level {
                     continue;
                 }
                 (*offset, None)
             }
-            (_, Landmark::Paths(list), Some((_, Landmark::Heading(_)))) => (*offset, Some(*list)),
-            (Some((heading, Landmark::Heading(_))), Landmark::Paths(list), _) => (start.max(*heading), Some(*list)),
-            (_, Landmark::Paths(list), _) => (*offset, Some(*list)),
-            (_, Landmark::Other, _) => continue,
+            Landmark::Paths(list) => {
+                let (above, below) = (heading_at(index.wrapping_sub(1)), heading_at(index + 1));
+                // Between two headings it belongs to the upper one, unless that is the document's title.
+                let owner = above
+                    .filter(|(at, depth)| at == offset || below.is_none_or(|(_, next)| *depth > 1 && next > *depth));
+                opens_scope = owner.is_none() && below.is_some();
+                (owner.map_or(*offset, |(at, _)| start.max(at)), Some(*list))
+            }
         };
         parsed.push(paths, &markdown[start..boundary]);
         (start, paths, scope_level) = (boundary, next_paths, level);
@@ -157,6 +166,7 @@ mod tests {
             "# Guide\nrule-all\n## Db\n<!-- @paths: db/**, *.sql -->\nrule-db\n### More\nrule-deep\n## Style\nrule-end\n",
             "# Guide\nrule-all\n\n<!-- @PATHS: db/** *.sql -->\n## Db\nrule-db\n### More\nrule-deep\n## Style\nrule-end\n",
             "# Guide\nrule-all\n## Db <!-- @paths: {db,sql}/**,*.sql -->\nrule-db\n### More\nrule-deep\n## Style\nrule-end\n",
+            "rule-all\n## Db\n<!-- @paths: db/, *.sql -->\n### A\nrule-db\n### B\nrule-deep\n## Style\nrule-end\n",
             "rule-all\n<!-- @paths: db/, *.sql -->\nrule-db rule-deep\n<!-- @paths: ** -->\nrule-end\n",
         ] {
             let parsed = parse_sections(markdown);

@@ -35,8 +35,8 @@ pub fn decide(report: &mut Report, panel_failed: bool) {
 
 /// Decides again after the findings of a finished report have changed.
 pub fn redecide(report: &mut Report) {
-    // A report without gates never reached a result, and a change to its findings does not give it one.
-    decide(report, report.status == Status::Failed || report.gates.is_empty());
+    // A change to its findings gives no result to a review that never reached one.
+    decide(report, report.status == Status::Failed || !report.was_concluded());
 }
 
 fn confidence(report: &Report) -> f64 {
@@ -79,6 +79,21 @@ mod tests {
             let finding = Finding { status, confidence, ..sample("qa", priority, 1, "t") };
             assert_eq!(decided(&[finding], &[]).verdict, Some(expected), "{priority} {status} {confidence}");
         }
+    }
+
+    #[test]
+    fn dismissing_what_blocked_a_review_that_broke_off_does_not_ship_it() {
+        let passed = GateResult {
+            name: "secrets".into(),
+            result: GateOutcome::Pass,
+            gated: true,
+            note: None,
+            items: Vec::new(),
+        };
+        let mut report =
+            Report { status: Status::Partial, gates: vec![passed], ..Report::new("a".repeat(40).parse().unwrap()) };
+        redecide(&mut report);
+        assert_eq!((report.status, report.verdict), (Status::Failed, None));
     }
 
     fn any_finding() -> impl Strategy<Value = Finding> {

@@ -33,6 +33,13 @@ impl Guideline {
         path.starts_with(&self.folder) && self.section.applies_to(path)
     }
 
+    /// The files that it is about, in words; empty for all.
+    pub fn scope(&self) -> String {
+        let folder = (!self.folder.is_empty()).then(|| format!("under {}", self.folder));
+        let patterns = (!self.section.paths.is_empty()).then(|| self.section.paths.patterns().join(", "));
+        patterns.into_iter().chain(folder).join(" ")
+    }
+
     pub fn text(&self) -> &str {
         &self.section.text
     }
@@ -93,7 +100,11 @@ impl Guidelines {
 
     /// Those that apply to any of `paths`. `CLAUDE.md` is often a link to `AGENTS.md`, and counts once.
     pub fn for_paths(&self, paths: &[&str]) -> Vec<&Guideline> {
-        self.all.iter().filter(|it| paths.iter().any(|path| it.applies_to(path))).unique_by(|it| it.text()).collect()
+        self.all
+            .iter()
+            .filter(|it| it.scope().is_empty() || paths.iter().any(|path| it.applies_to(path)))
+            .unique_by(|it| it.text())
+            .collect()
     }
 }
 

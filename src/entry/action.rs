@@ -59,7 +59,7 @@ fn choose_job(call: Call, command: Option<Command>, pr: Option<u64>) -> Result<J
         }
         Call::Review { .. } => asked(pr),
         // Anyone can comment, so only a comment's own command, with its check of access, reviews for one.
-        Call::Comment(job) if is_review && pr.is_none() => {
+        Call::Comment(job) if is_review => {
             return Ok(job.map_or_else(|reason| Job::Skip(reason.into()), Job::Converse));
         }
         Call::Comment(_) => asked(pr),

@@ -52,10 +52,11 @@ impl Publish {
         // The page may know the findings under other ids, and adds its own after them.
         let ours = report.findings.len();
         page.reconcile(&mut report);
-        selection.only = selection
-            .only
-            .map(|_| report.findings[..ours].iter().filter(|it| it.settled_by.is_none()).map(|it| it.id).collect());
+        let picked = report.findings[..ours].iter().filter(|it| !it.withheld && it.settled_by.is_none());
+        selection.only = selection.only.map(|_| picked.map(|it| it.id).collect());
         let mut posting = Posting::new(setup, &github, number, report.head.clone());
+        // The automatic run that made the report could not record its cost.
+        posting.charge(if setup.output.runner.is_some() { report.usage.cost_usd } else { 0.0 });
         let exit = posting.deliver(&report, Ok(page), &selection).await;
         if posting.is_whole() {
             setup.output.tell(&format!(
@@ -142,11 +143,8 @@ impl Publish {
 /// The verdict stays: choosing what to say does not change what was found.
 fn leave_out_all_but(only: &[FindingId], report: &mut Report) {
     let left_out = report.standing().filter(|finding| !only.contains(&finding.id)).count();
-    report.findings.retain(|finding| only.contains(&finding.id));
-    report.disagreements.retain(|disagreement| disagreement.findings.iter().all(|id| only.contains(id)));
+    report.findings.iter_mut().for_each(|finding| finding.withheld = !only.contains(&finding.id));
     if left_out > 0 {
-        // A later run would otherwise take the code for read, and find nothing on record against it.
-        report.memory = None;
         report
             .notices
             .push(format!("The person who posted this review left out {}.", text::count(left_out, "finding")));

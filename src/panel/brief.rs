@@ -68,8 +68,7 @@ impl Background {
         self.guidelines.notices.iter().chain(&self.related.notices).cloned().chain(cut).collect()
     }
 
-    /// The guidelines for a shard, each with its source and whether it had to be cut.
-    fn guidelines_for(&self, shard: &Shard, window: usize) -> Vec<(&str, String, bool)> {
+    fn guidelines_for(&self, shard: &Shard, window: usize) -> Vec<Excerpt<'_>> {
         let mut room = MAX_GUIDELINE_BYTES.min(share_of(window));
         let applying = self.guidelines.for_paths(&shard.paths().collect_vec());
         // The short ones get their room first, so one long file cannot crowd out the rest.
@@ -80,11 +79,23 @@ impl Background {
         }
         let fitted = applying.into_iter().zip(shares);
         fitted
-            .map(|(rule, share)| {
-                (rule.source.as_str(), text::clip(rule.text(), share).into_owned(), share < rule.text().len())
+            .map(|(rule, share)| Excerpt {
+                source: &rule.source,
+                scope: rule.scope(),
+                text: text::clip(rule.text(), share).into_owned(),
+                is_cut: share < rule.text().len(),
             })
             .collect()
     }
+}
+
+/// As much of a guideline as a prompt has room for.
+#[derive(Serialize)]
+struct Excerpt<'a> {
+    source: &'a str,
+    scope: String,
+    text: String,
+    is_cut: bool,
 }
 
 pub struct Brief {
@@ -100,8 +111,8 @@ impl Brief {
         let programs = background.tool_scope.into_iter().flat_map(super::tools::programs::specs);
         let opening =
             Opening::new(programs.chain([Findings::tool(), Votes::tool(), Walkthrough::tool()]), rules, material);
-        let cut = background.guidelines_for(&shard, window).into_iter().filter(|(_, _, cut)| *cut);
-        Self { cut_guidelines: cut.map(|(source, ..)| source.to_owned()).collect(), shard, opening }
+        let cut = background.guidelines_for(&shard, window).into_iter().filter(|rule| rule.is_cut);
+        Self { cut_guidelines: cut.map(|rule| rule.source.to_owned()).collect(), shard, opening }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The second round: seats vote on the findings that they did not raise.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures::future::join_all;
@@ -46,11 +47,13 @@ impl Panel {
         let examiners =
             able.map(|seat| Examiner { name: &seat.name, vendor: seat.model.id.vendor(), paths: &seat.paths });
 
-        let without_diff = std::cell::LazyCell::new(|| self.brief(Shard::default()));
+        let mut of_files: HashMap<&str, Arc<Brief>> = HashMap::new();
         let mut hearings: Vec<Hearing> = Vec::new();
         for (finding, seats) in findings.iter().zip(assign(findings, &examiners.collect_vec())) {
             for seat in seats {
-                let brief = brief_for(finding, readings).unwrap_or_else(|| Arc::clone(&without_diff));
+                let brief = brief_for(finding, readings).unwrap_or_else(|| {
+                    of_files.entry(&finding.path).or_insert_with(|| self.brief_of_file(&finding.path)).clone()
+                });
                 let open = hearings.iter_mut().find(|hearing| {
                     hearing.seat.name == seat
                         && Arc::ptr_eq(&hearing.brief, &brief)
@@ -69,6 +72,12 @@ impl Panel {
         }
         let neighbours = hearings.iter().map(|hearing| unpaired_neighbours(hearing, &hearings, findings)).collect_vec();
         hearings.into_iter().zip(neighbours).map(|(hearing, neighbours)| Hearing { neighbours, ..hearing }).collect()
+    }
+
+    /// For an earlier finding in a file that this run has not read: its diff, and so its guidelines.
+    fn brief_of_file(&self, path: &str) -> Arc<Brief> {
+        let file = self.bench.subject.change.to_review().find(|file| file.path() == path);
+        self.briefs(file).into_iter().next().unwrap_or_else(|| self.brief(Shard::default()))
     }
 
     pub async fn examine(&self, hearings: Vec<Hearing<'_>>) -> Examination {
@@ -132,7 +141,12 @@ fn brief_for(finding: &Finding, readings: &[Reading]) -> Option<Arc<Brief>> {
     let fit = |reading: &&Reading| {
         (reading.findings().iter().any(|raised| is_repeat(raised, finding)), reading.paths.contains(&finding.path))
     };
-    readings.iter().rev().filter(|reading| reading.result.is_ok()).max_by_key(fit).map(|reading| reading.brief.clone())
+    readings
+        .iter()
+        .rev()
+        .filter(|reading| reading.result.is_ok() && fit(reading) != (false, false))
+        .max_by_key(fit)
+        .map(|reading| reading.brief.clone())
 }
 
 /// The findings beside those of `hearing` that no seat gets to see together with them.

@@ -92,7 +92,8 @@ impl Question {
         let Some(finding) = self.finding.as_ref().filter(|_| reply.withdraw == Some(true)) else {
             return Answer { body, withdraws: false, evidence: None };
         };
-        let in_body = quoted_code(&body).into_iter().map(|quote| Evidence { path: finding.path.clone(), quote });
+        let in_body =
+            quoted_code(&body, finding).into_iter().map(|quote| Evidence { path: finding.path.clone(), quote });
         let offered = reply.evidence.into_iter().chain(in_body).collect_vec();
         let evidence =
             bench.subject.run(|subject| offered.into_iter().find_map(|evidence| subject.verify(evidence))).await;
@@ -100,8 +101,8 @@ impl Question {
     }
 }
 
-/// The code in a reply's text that is more than a name.
-fn quoted_code(body: &str) -> Vec<String> {
+/// The code in a reply's text that is more than a name, or than a passing mention of the accused lines.
+fn quoted_code(body: &str, finding: &Finding) -> Vec<String> {
     let quotes = Parser::new(body).tuple_windows().filter_map(|pair| match pair {
         (Event::Start(Tag::CodeBlock(_)), Event::Text(code)) | (_, Event::Code(code)) => Some(code.trim().to_owned()),
         _ => None,

@@ -70,9 +70,14 @@ fn view(report: &Report, layout: &Layout<'_>, detail: Detail) -> Value {
     let is_prominent =
         |finding: &Finding| finding.priority.is_serious() || headline.iter().any(|it| it.id == finding.id);
     let findings = |wanted: &dyn Fn(&Finding) -> bool| {
-        let chosen = report.findings.iter().filter(|finding| wanted(finding)).sorted_by_key(|finding| finding.priority);
+        let chosen = report
+            .findings
+            .iter()
+            .filter(|finding| !finding.withheld && wanted(finding))
+            .sorted_by_key(|finding| finding.priority);
         detail.list(chosen, |finding| FindingView::new(finding, report, layout.links))
     };
+    let is_shown = |id: &FindingId| report.findings.iter().any(|finding| finding.id == *id && !finding.withheld);
     let left_out = |file: &LeftOut| format!("{}: {}", markdown::code(&file.path), markdown::inline(&file.reason));
     let (passed, failed): (Vec<&GateResult>, Vec<_>) =
         report.gates.iter().partition(|gate| gate.result == GateOutcome::Pass);
@@ -87,7 +92,7 @@ fn view(report: &Report, layout: &Layout<'_>, detail: Detail) -> Value {
         "prominent": findings(&|finding| finding.stands() && !in_thread(finding) && is_prominent(finding)),
         "minor": findings(&|finding| finding.stands() && !in_thread(finding) && !is_prominent(finding)),
         "settled": findings(&|finding| !finding.stands()),
-        "disagreements": detail.list(&report.disagreements, |disagreement| {
+        "disagreements": detail.list(report.disagreements.iter().filter(|it| it.findings.iter().all(is_shown)), |disagreement| {
             json!({ "ids": disagreement.findings.iter().join(" and "), "reason": sentence(&disagreement.reason) })
         }),
         "walkthrough": report.walkthrough.as_deref().map(markdown::block),

@@ -160,6 +160,9 @@ pub struct Finding {
     /// The person who dismissed it, or at whose objection it was withdrawn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settled_by: Option<String>,
+    /// The person who posted the report chose not to show it. It counts all the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withheld: bool,
     /// Left set when a voter failed, so that the next run makes up for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub due: Option<Due>,

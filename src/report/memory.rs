@@ -64,8 +64,8 @@ impl Memory {
             let read: BTreeSet<&String> = before.iter().collect();
             let is_unread = |(_, digest): &(&Hunk, &String)| !read.contains(digest);
             let hunks = file.hunks.iter().zip(&now[1..]).filter(is_unread).map(|(hunk, _)| hunk.clone()).collect_vec();
-            // A hunk that was taken back has no lines to show, and what remains may have relied on it.
-            if now.first() != before.first() || now.len() < before.len() {
+            // A hunk that is gone may have been taken back. That has no lines to show, and the rest may have relied on it.
+            if now.first() != before.first() || !read.is_subset(&now.iter().collect()) {
                 return Some(file.clone());
             }
             (!hunks.is_empty()).then(|| FileChange { hunks, ..file.clone() })
@@ -117,13 +117,14 @@ mod tests {
     fn shifted_hunks_are_known_and_new_or_repeated_ones_are_not() {
         let earlier = memory(&[file("a", 1, &["x", "y"])]);
         assert!(news(&earlier, &[file("a", 50, &["x", "y"])]).is_empty());
-        assert_eq!(news(&earlier, &[file("a", 1, &["x", "z", "x"]), file("b", 1, &["y"])]), ["z", "x", "y"]);
+        assert_eq!(news(&earlier, &[file("a", 1, &["x", "y", "z", "x"]), file("b", 1, &["y"])]), ["z", "x", "y"]);
     }
 
     #[test]
     fn taking_something_back_reopens_what_remains() {
         let earlier = memory(&[file("a", 1, &["guard", "use"]), file("b", 1, &["other"])]);
         assert_eq!(news(&earlier, &[file("a", 1, &["use"]), file("b", 1, &["other"])]), ["use"]);
+        assert_eq!(news(&earlier, &[file("a", 1, &["use", "new"]), file("b", 1, &["other"])]), ["use", "new"]);
         assert_eq!(news(&earlier, &[file("b", 1, &["other"])]), ["other"]);
     }
 

@@ -26,6 +26,7 @@ pub use memory::Memory;
 pub use state::State;
 
 pub const VERSION: u32 = 1;
+pub const COVERAGE_GATE: &str = "coverage";
 
 keywords! {
     pub enum Status { Complete = "complete", Partial = "partial", Failed = "failed", Skipped = "skipped" }
@@ -235,12 +236,17 @@ impl Report {
         }
     }
 
+    /// Whether the review got as far as accounting for its files.
+    pub fn was_concluded(&self) -> bool {
+        self.gates.iter().any(|gate| gate.name == COVERAGE_GATE)
+    }
+
     pub fn standing(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.stands())
     }
 
     pub fn up_front(&self) -> impl Iterator<Item = &Finding> {
-        self.standing().filter(|finding| finding.is_up_front(self.presentation.level))
+        self.standing().filter(|finding| !finding.withheld && finding.is_up_front(self.presentation.level))
     }
 
     /// The findings that deserve an inline comment: every confirmed P0 and P1, and the best few others.

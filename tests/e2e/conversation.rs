@@ -111,7 +111,7 @@ fn a_withdrawal_that_quotes_no_code_leaves_the_finding_standing() {
         &scene,
         "maintainer",
         "Trust me.",
-        &replying(json!({ "body": "Right, `mean` calls `round(x, 2)`.", "withdraw": true })),
+        &replying(json!({ "body": "`mean` calls `round(x, 2)`, so `sum(xs) // len(xs)` is fine.", "withdraw": true })),
     )
     .exits(0);
     assert_has(&last_in_thread(&scene), "The finding stands");
@@ -244,4 +244,41 @@ fn checks_and_diagnose_answer_in_the_conversation() {
     let log = "2027-01-02T10:00:00.0000000Z app.py:2:5: error: bad division\n2027-01-02T10:00:01.0000000Z ##[error]Process completed with exit code 1.\n";
     scene.github.run_on_pull(scene.pr, "CI", vec![curiam_testkit::Job::new("lint", "failure", log)]);
     assert_has(&command(&scene, "/curiam diagnose"), "bad division");
+}
+
+#[test]
+fn the_pr_input_does_not_let_a_strangers_comment_start_a_review() {
+    let (scene, model) = (Scene::usual(), Model::content());
+    let event = scene.github.issue_comment_event(scene.github.comment(scene.pr, "stranger", "Hello"));
+    Curiam::action(BINARY, &scene.github, &event).input("pr", &scene.pr.to_string()).model(&model).run().exits(0);
+    assert!(model.requests().is_empty());
+}
+
+#[test]
+fn a_review_by_comment_keeps_the_fail_on_of_the_review_workflow() {
+    let scene = Scene::usual();
+    let holding = crate::scene::raising([crate::support::rounds_down().priority("P1")]);
+    scene.action(&holding).input("fail-on", "hold").run().exits(1);
+    say(&scene, "maintainer", "/curiam review", &holding).exits(1);
+    assert_eq!(scene.status().unwrap(), "failure");
+}
+
+#[test]
+fn a_finding_that_was_left_out_of_a_published_report_still_blocks_after_a_dismissal() {
+    let scene = Scene::usual();
+    let minor = curiam_testkit::Finding::new("app.py", 1, "def mean(xs):", "The name is vague").priority("P2");
+    let model = crate::scene::raising([crate::support::rounds_down().priority("P0"), minor]);
+    let report = scene.action(&model).input("publish", "manual").run().exits(1).report();
+    scene.repo.write("report.json", report.to_string());
+    let path = scene.repo.path().join("report.json");
+    scene
+        .cli(&["publish", path.to_str().unwrap(), "--only", "F2"])
+        .token(&scene.github.issue_token(Token::workflow()))
+        .run()
+        .exits(1);
+
+    command(&scene, "/curiam dismiss F2");
+
+    assert_eq!(scene.status().unwrap(), "failure");
+    assert_lacks(&scene.page(), "rounds down");
 }

@@ -36,6 +36,7 @@ fn only_the_trusted_rules_for_the_changed_files_reach_finders_and_voters() {
         for name in ["global", "section", "agents", "nested", "review", "copilot", "apply"] {
             assert_has(&rules(request), &format!("sent-{name}"));
         }
+        assert_has(&rules(request), "for=\"**/*.py\">\nsent-apply");
         assert_lacks(&rules(request), "kept-");
     }
 }
@@ -102,4 +103,22 @@ fn a_caller_outside_the_diff_is_in_the_first_prompt() {
     let model = Model::content();
     review(&repo, &model).run().exits(0);
     assert_has(&model.requests_for("findings")[0].text(), "{running_mean(rows):.2f}");
+}
+
+#[test]
+fn a_vote_that_is_made_up_for_later_has_the_guidelines_too() {
+    let scene = Scene::of(change(
+        &[("app.py", BEFORE), ("REVIEW.md", "<!-- @paths: *.py -->\nthe-rule")],
+        &[("app.py", AFTER)],
+    ));
+    let panel = curiam_testkit::Panel::default().raises("engineer", crate::support::rounds_down());
+    scene
+        .action(&Model::start(move |request| {
+            if request.task == "votes" { curiam_testkit::Reply::refusal() } else { panel.reply(request) }
+        }))
+        .run()
+        .exits(3);
+    let model = Model::content();
+    scene.action(&model).run();
+    assert_has(&model.requests_for("votes")[0].text(), "the-rule");
 }

@@ -47,3 +47,11 @@ fn an_override_carries_over_for_a_finding_and_for_a_gate() {
         assert_eq!(enqueue(&scene, &blocking(), 0), "success");
     }
 }
+
+#[test]
+fn a_dismissal_holds_when_the_queue_has_to_review() {
+    let scene = blocked();
+    command(&scene, "/curiam dismiss F1");
+    scene.push(&[("notes.py", "x = 1\n")]);
+    assert_eq!(enqueue(&scene, &blocking(), 0), "success");
+}

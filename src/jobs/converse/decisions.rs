@@ -72,7 +72,17 @@ impl Exchange<'_> {
 
     pub(super) async fn pass_head(&self, reason: &str) -> Result<String> {
         let mut page = Page::read(self.github, self.comment.number).await?;
-        let mut report = page.state.report_on(&page.head).cloned().map_or_else(|| self.stand_in_report(&page), Ok)?;
+        // A comment does not say which head its writer saw, and a stranger can push in the seconds between.
+        let pushed_at =
+            page.pull.head.repo.as_ref().and_then(|fork| fork.pushed_at).filter(|_| page.pull.is_from_fork());
+        if pushed_at.zip(self.comment.written_at).is_some_and(|(pushed, written)| pushed > written) {
+            bail!("the fork was pushed to after your comment. Look at {}, and override again.", page.head.short());
+        }
+        let mut report = page.state.report_on(&page.head).cloned().unwrap_or_else(|| {
+            let mut unreviewed = Report::new(page.head.clone());
+            page.state.report.iter().for_each(|earlier| unreviewed.inherit(earlier));
+            unreviewed
+        });
         report.overridden = Some(Override { by: self.comment.author.clone(), reason: self.on_record(reason) });
         let answer = format!(
             "{} passes on the word of {}. The override ends with the next push.",
@@ -82,19 +92,6 @@ impl Exchange<'_> {
         page.state.report = Some(report);
         self.repost(page).await?;
         Ok(markdown::inline(&answer))
-    }
-
-    /// For a head that has no result.
-    fn stand_in_report(&self, page: &Page) -> Result<Report> {
-        // A comment does not say which head its writer saw, and a stranger can push in the seconds between.
-        let pushed_at =
-            page.pull.head.repo.as_ref().and_then(|fork| fork.pushed_at).filter(|_| page.pull.is_from_fork());
-        if pushed_at.zip(self.comment.written_at).is_some_and(|(pushed, written)| pushed > written) {
-            bail!("the fork was pushed to after your comment. Look at {}, and override again.", page.head.short());
-        }
-        let mut report = Report::new(page.head.clone());
-        page.state.report.iter().for_each(|earlier| report.inherit(earlier));
-        Ok(report)
     }
 
     pub(super) async fn set_paused(&self, paused: bool) -> Result<String> {

@@ -174,8 +174,13 @@ impl Exchange<'_> {
             }
             Verb::Review { level, reviewers, focus } => {
                 let target = Target::PullRequest { number: comment.number, trigger: Trigger::Asked };
-                let review =
-                    Review { level: *level, reviewers: reviewers.clone(), focus: focus.clone(), ..Review::of(target) };
+                let review = Review {
+                    level: *level,
+                    reviewers: reviewers.clone(),
+                    focus: focus.clone(),
+                    keeps_fail_on: true,
+                    ..Review::of(target)
+                };
                 return review.run(setup).await.map(Outcome::Posted);
             }
             Verb::Diagnose { run } => {

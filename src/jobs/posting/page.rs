@@ -70,8 +70,11 @@ impl Page {
     /// Fits a new report to what is on the page already, of which its run may have known only part.
     pub fn reconcile(&self, report: &mut Report) {
         let before = report.findings.clone();
-        if let Some(stored) =
-            self.state.report.as_ref().filter(|_| report.status == Status::Failed && report.memory.is_none())
+        if let Some(stored) = self
+            .state
+            .report
+            .as_ref()
+            .filter(|_| report.status == Status::Failed && report.memory.is_none() && before.is_empty())
         {
             report.inherit(stored);
         }

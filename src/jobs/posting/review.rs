@@ -40,7 +40,7 @@ impl Posting<'_> {
         let chosen = match &selection.only {
             Some(ids) => report.findings.iter().filter(|finding| ids.contains(&finding.id)).collect(),
             // A result that is overridden or failed asks nothing new of the author.
-            None if report.overridden.is_some() || report.gates.is_empty() => Vec::new(),
+            None if report.overridden.is_some() || !report.was_concluded() => Vec::new(),
             None => report.headline_findings(),
         };
         let new: Vec<&Finding> = chosen.into_iter().filter(|finding| !page.has_said(finding.id)).collect();

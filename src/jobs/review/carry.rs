@@ -10,7 +10,7 @@ use crate::text::regex;
 pub fn follow(subject: &Subject, earlier: Report, news: &[FileChange]) -> Vec<Finding> {
     let was_changed = |path: &str| earlier.memory.as_ref().is_some_and(|memory| memory.files.contains_key(path));
     let follow_one = |before: &Finding| {
-        let mut finding = relocate(subject, before, news);
+        let mut finding = Finding { withheld: false, ..relocate(subject, before, news) };
         let file = subject.change.file(&finding.path);
         let is_gone = file.map_or(was_changed(&finding.path), |file| file.new.is_none() && before.side == Side::Right);
         let lost_its_code = before.line.is_some() && finding.line.is_none();

@@ -36,6 +36,8 @@ pub struct Review {
     pub max_cost: Option<f64>,
     /// Leaves stdout and the step summary to the job that started this review.
     pub quiet: bool,
+    /// Keeps the `fail-on` of the last result, which a workflow for comments need not repeat.
+    pub keeps_fail_on: bool,
     /// Programs that the seats may run. Only for a working tree.
     pub tools: Option<Permit>,
 }
@@ -63,6 +65,7 @@ impl Review {
             sarif: Vec::new(),
             max_cost: None,
             quiet: false,
+            keeps_fail_on: false,
             tools: None,
         }
     }

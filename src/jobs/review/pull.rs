@@ -48,6 +48,9 @@ pub async fn review(job: &Review, setup: &Setup, number: u64, trigger: &Trigger)
     };
     let result = async {
         run.state = state?;
+        if job.keeps_fail_on && run.state.report.is_some() {
+            run.posting.fail_on = run.state.fail_on;
+        }
         shutdown.unless_cancelled(run.prepare()).await?;
         // Not cancelled halfway, or we could not end a check run that we never heard of.
         run.posting.announce().await;
@@ -137,7 +140,7 @@ impl Run<'_> {
             Some(page) => self.posting.deliver(&self.report, page, &Selection::default()).await,
             None => {
                 self.posting.withdraw(&self.report, pull.is_from_fork()).await;
-                Signals::of(&self.report, setup.fail_on).exit
+                Signals::of(&self.report, self.posting.fail_on).exit
             }
         };
         kept.and(shown)?;

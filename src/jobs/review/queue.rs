@@ -9,7 +9,7 @@ use super::Review;
 use super::session::Session;
 use crate::change::Sha;
 use crate::consensus::signals::{Exit, Signals};
-use crate::consensus::verdict;
+use crate::consensus::{reconcile, verdict};
 use crate::error::BadInput;
 use crate::github::GitHub;
 use crate::jobs::posting::{self, Posting};
@@ -18,7 +18,7 @@ use crate::jobs::{Setup, pin};
 use crate::panel::Budget;
 use crate::render::{Links, wording};
 use crate::repo::LogFilter;
-use crate::report::{FindingId, GateResult, Report, Status};
+use crate::report::{Finding, FindingId, GateResult, Report, Status};
 use crate::text::regex;
 
 const MAX_COMMITS_IN_A_GROUP: usize = 5_000;
@@ -35,6 +35,8 @@ pub struct MergeGroup {
 struct Member {
     number: u64,
     result: Option<Report>,
+    /// The findings that a person has dismissed or overridden.
+    settled: Vec<Finding>,
 }
 
 pub async fn review(job: &Review, setup: &Setup, group: &MergeGroup) -> Result<Exit> {
@@ -79,6 +81,9 @@ async fn judge(job: &Review, setup: &Setup, github: &GitHub, group: &MergeGroup,
     let reviewed = session.review(report, None, async || Ok(())).await;
     session.close(report);
     reviewed?;
+    // Nobody can dismiss a finding in the queue, so what people have settled must not be raised anew here.
+    let settled = members.iter().flat_map(|member| &member.settled).collect_vec();
+    report.findings.retain(|finding| !settled.iter().any(|earlier| reconcile::is_same_fault(earlier, finding)));
     members.iter().for_each(|member| carry_over(member, report));
     verdict::redecide(report);
     Ok(())
@@ -91,7 +96,9 @@ async fn member(github: &GitHub, number: u64) -> Result<Member> {
             || report.overridden.is_some()
             || report.verdict == Some(crate::report::Verdict::Block)
     });
-    Ok(Member { number, result: result.cloned() })
+    let is_overridden = result.is_some_and(|report| report.overridden.is_some());
+    let settled = state.findings().iter().filter(|finding| is_overridden || finding.settled_by.is_some());
+    Ok(Member { number, result: result.cloned(), settled: settled.cloned().collect() })
 }
 
 fn carry_over(member: &Member, report: &mut Report) {

@@ -16,7 +16,8 @@ use crate::local::Progress;
 use crate::local::commands::Commands;
 use crate::model::{self, Choice};
 use crate::panel::{Bench, Budget, Failure, Panel, Roster};
-use crate::report::Report;
+use crate::report::{GateResult, Report};
+use crate::settings::GateMode;
 use crate::text;
 
 pub struct Session<'a> {
@@ -77,6 +78,15 @@ impl<'a> Session<'a> {
         };
         let (proceedings, gates) = tokio::join!(biased; rounds, gates);
         report.gates = gates;
+        // A run without the linters' files, such as one for a comment, knows no better than the one that had them.
+        let same_head = earlier.filter(|earlier| earlier.head == report.head && self.job.sarif.is_empty());
+        for linters in same_head.iter().flat_map(|earlier| &earlier.gates).filter(|gate| gate.name == "linters") {
+            report.gates.retain(|gate| gate.name != linters.name);
+            report.gates.extend(
+                (settings.gates.linters != GateMode::Off)
+                    .then(|| GateResult { gated: settings.gates.linters == GateMode::Gated, ..linters.clone() }),
+            );
+        }
         self.conclude(report, &subject, &proceedings?);
         Ok(())
     }
