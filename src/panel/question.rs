@@ -104,7 +104,8 @@ impl Question {
 /// The code in a reply's text that is more than a name, or than a passing mention of the accused lines.
 fn quoted_code(body: &str, finding: &Finding) -> Vec<String> {
     let quotes = Parser::new(body).tuple_windows().filter_map(|pair| match pair {
-        (Event::Start(Tag::CodeBlock(_)), Event::Text(code)) | (_, Event::Code(code)) => Some(code.trim().to_owned()),
+        (Event::Start(Tag::CodeBlock(_)), Event::Text(code)) => Some(code.trim().to_owned()),
+        (_, Event::Code(code)) if !finding.original_code.contains(code.trim()) => Some(code.trim().to_owned()),
         _ => None,
     });
     quotes.filter(|code| code.contains(char::is_whitespace) || (code.contains('(') && !code.ends_with("()"))).collect()

@@ -68,3 +68,15 @@ fn without_a_file_the_gate_is_left_out_unless_it_is_gated() {
     assert_eq!(gate(&repo(""), "linters", &[], 0), Value::Null);
     assert_eq!(gate(&repo(&gating("linters")), "linters", &[], 3)["result"], "unavailable");
 }
+
+#[test]
+fn the_seats_are_told_what_the_linters_said_about_the_changed_lines() {
+    let (repo, model) = (repo(""), curiam_testkit::Model::content());
+    repo.write(
+        "a.sarif",
+        sarif(&[result("my app.py", 2, "warning", "Unused name"), result("elsewhere.py", 2, "error", "Old fault")]),
+    );
+    crate::scene::review(&repo, &model).args(&["--sarif", "a.sarif"]).run().exits(0);
+    let prompt = model.requests_for("findings")[0].text();
+    assert!(prompt.contains("Unused name") && !prompt.contains("Old fault"), "{prompt}");
+}

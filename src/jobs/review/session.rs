@@ -66,11 +66,8 @@ impl<'a> Session<'a> {
         report.presentation = settings.into();
         let subject = self.pinned.subject(self.setup).await?;
 
-        let (gate_settings, sarif_files, workspace) =
-            (settings.gates.clone(), self.job.sarif.clone(), self.setup.repo_dir.clone());
-        let gates = subject.run(move |subject| {
-            gates::run(&gates::Input { subject, sarif_files: &sarif_files, workspace: &workspace }, &gate_settings)
-        });
+        let gate_settings = settings.gates.clone();
+        let gates = self.inspect(&subject, move |input| gates::run(input, &gate_settings));
         let rounds = async {
             let Seating::Panel(roster) = &self.seating else { return Ok(self.without_a_panel(report, earlier)) };
             let panel = self.convene(&subject, roster).await?;
@@ -98,9 +95,24 @@ impl<'a> Session<'a> {
         self.budget.spent()
     }
 
+    /// Runs blocking work on what the gates look at.
+    async fn inspect<T: Send + 'static>(
+        &self,
+        subject: &Arc<Subject>,
+        work: impl FnOnce(&gates::Input<'_>) -> T + Send + 'static,
+    ) -> T {
+        let (sarif_files, workspace) = (self.job.sarif.clone(), self.setup.repo_dir.clone());
+        subject
+            .run(move |subject| work(&gates::Input { subject, sarif_files: &sarif_files, workspace: &workspace }))
+            .await
+    }
+
     async fn convene(&self, subject: &Arc<Subject>, roster: &Arc<Roster>) -> Result<Panel> {
         let mut background = self.pinned.background(subject).await?;
         background.focus = self.job.focus.as_deref().map(|focus| subject.redactor.redact(focus).into_owned());
+        if !self.job.sarif.is_empty() && self.pinned.settings.gates.linters != GateMode::Off {
+            background.linter_results = self.inspect(subject, gates::linter_results).await;
+        }
         let mut bench = Bench::new(subject.clone(), &self.pinned.settings, self.budget.clone(), self.progress.clone());
         if let Some((permit, root)) = self.job.tools.clone().zip(self.pinned.repo.work_dir()?) {
             background.tool_scope = Some(permit.scope);
