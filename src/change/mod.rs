@@ -2,6 +2,7 @@
 
 pub mod anchor;
 pub mod commentable;
+pub mod edit;
 pub mod evidence;
 mod file_kind;
 mod hunk;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 
+use super::author_args::AuthorCommand;
 use super::diagnose::DiagnoseArgs;
 use super::environment::Environment;
 use super::options::Options;
@@ -50,6 +51,8 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         pr: Option<u64>,
     },
+    #[command(flatten)]
+    Author(AuthorCommand),
     /// Check the settings, and print those in force
     Config,
     /// Write starter workflows, settings and guidelines
@@ -175,11 +178,13 @@ impl Command {
             Self::Diagnose(diagnose) => diagnose.publish,
             Self::Triage { publish } => *publish,
             Self::Checks { .. } | Self::Context(_) | Self::Threads { .. } | Self::Config | Self::Init { .. } => false,
+            Self::Author(command) => command.asks_to_publish(),
         }
     }
 
     pub fn is_for_terminal_only(&self) -> bool {
         matches!(self, Self::Review(ReviewArgs { tools: Some(_), .. }) | Self::Init { .. })
+            || matches!(self, Self::Author(command) if command.is_for_terminal_only())
     }
 
     pub fn into_job(self, occasion: Occasion) -> Job {
@@ -194,6 +199,7 @@ impl Command {
             Self::Checks { pr } => Job::Checks { pull_request: pr.or(occasion.pull_request) },
             Self::Context(change) => Job::Context(change.into_target(occasion)),
             Self::Threads { pr } => Job::Threads(pr.or(occasion.pull_request)),
+            Self::Author(command) => Job::Author(command.into_job(occasion.pull_request)),
             Self::Config => Job::Config,
             Self::Init { workflows } => Job::Init(workflows),
             Self::Triage { .. } => Job::Triage,

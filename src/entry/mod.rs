@@ -1,6 +1,7 @@
 //! Turns every way in into one [`Job`] and its [`Setup`]. Only here is the environment read.
 
 mod action;
+mod author_args;
 mod cli;
 mod comment_event;
 mod diagnose;

@@ -2,6 +2,7 @@
 //! go through `client`, which owns retries and rate limits.
 
 mod actions;
+mod authoring;
 mod branches;
 mod checks;
 mod client;
@@ -23,6 +24,7 @@ use secrecy::SecretString;
 use url::Url;
 
 pub use actions::{WorkflowJob, WorkflowRun};
+pub use authoring::{Issue, MergeRules};
 pub use branches::{NewCommit, NewPull};
 pub use checks::CheckRun;
 pub use client::GitHub;

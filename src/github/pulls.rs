@@ -9,6 +9,9 @@ use crate::change::Sha;
 #[derive(Debug, Clone, Deserialize)]
 pub struct PullRequest {
     pub number: u64,
+    /// GraphQL's id.
+    #[serde(default)]
+    pub node_id: String,
     pub state: String,
     pub title: String,
     pub body: Option<String>,

@@ -1,5 +1,6 @@
 //! What curiam does. The Action, the command line and a comment all come down to one [`Job`].
 
+mod author;
 pub mod checks;
 mod config;
 mod context;
@@ -22,6 +23,7 @@ use anyhow::Result;
 
 use crate::consensus::signals::Exit;
 use crate::github::WorkflowRun;
+pub use author::Author;
 pub use converse::{Converse, Request, Verb};
 pub use init::Workflow;
 pub use output::Output;
@@ -43,6 +45,7 @@ pub enum Job {
     Converse(Converse),
     /// Of this pull request, or of the checked-out branch's.
     Threads(Option<u64>),
+    Author(Author),
     Config,
     /// With these workflows besides the usual ones.
     Init(Vec<Workflow>),
@@ -62,6 +65,7 @@ impl Job {
             Self::Context(target) => context::run(setup, &target).await,
             Self::Converse(converse) => converse.run(setup).await,
             Self::Threads(number) => threads::run(setup, number).await,
+            Self::Author(verb) => verb.run(setup).await,
             Self::Config => config::run(setup).await,
             Self::Init(workflows) => init::run(setup, &workflows),
             Self::Triage => triage::run(setup).await,

@@ -1,6 +1,7 @@
 //! The user's terminal and files.
 
 pub mod commands;
+mod git;
 pub mod log_file;
 pub mod picker;
 mod progress;
@@ -11,6 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::error::bad_input;
+pub use git::{Git, copy_index};
 pub use progress::{Progress, ProgressLine};
 
 /// Prints a result. A reader that has seen enough, such as `head`, is no error.

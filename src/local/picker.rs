@@ -4,7 +4,7 @@ use std::io::{ErrorKind, IsTerminal};
 
 use anyhow::Result;
 use dialoguer::theme::ColorfulTheme;
-use dialoguer::{MultiSelect, Select};
+use dialoguer::{Input, MultiSelect, Select};
 use futures::FutureExt;
 
 /// What a shell reports for a process that Ctrl-C ended.
@@ -24,6 +24,13 @@ pub fn pick_one<T: Copy + std::fmt::Display + PartialEq>(prompt: &str, choices: 
     let picked =
         ask(|theme| Select::with_theme(theme).with_prompt(prompt).items(choices).default(default).interact_opt())?;
     Ok(picked.map(|index| choices[index]))
+}
+
+/// A line that starts out as `text`, and cannot be left empty.
+pub fn edit_line(prompt: &str, text: &str) -> Result<String> {
+    let typed =
+        ask(|theme| Input::with_theme(theme).with_prompt(prompt).with_initial_text(text).interact_text().map(Some))?;
+    Ok(typed.unwrap_or_else(|| text.to_owned()))
 }
 
 /// A question hides the cursor, and Ctrl-C must not end the process before it is shown again.

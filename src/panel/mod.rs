@@ -14,6 +14,7 @@ mod question;
 mod seats;
 pub mod tasks;
 mod tools;
+mod write;
 
 use std::sync::Arc;
 
@@ -28,6 +29,7 @@ pub use explain::explain;
 pub use find::Reading;
 pub use question::{Question, Remark};
 pub use seats::{Roster, Seat, UnknownSeat, model_of_seat};
+pub use write::Draft;
 
 use crate::change::FileChange;
 use crate::context::{cohorts, shards};

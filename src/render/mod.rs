@@ -4,10 +4,12 @@
 pub mod check;
 pub mod check_table;
 pub mod comment;
+pub mod description;
 pub mod diagnosis;
 mod gate;
 mod links;
 pub mod markdown;
+pub mod own_section;
 pub mod plain;
 pub mod sarif;
 pub mod summary;

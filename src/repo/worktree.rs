@@ -1,7 +1,6 @@
 //! Freezes a working tree into a commit that lives outside the repository, so that the rest of
 //! curiam reads it like any other commit.
 
-use std::fs::{self, File};
 use std::path::Path;
 
 use anyhow::Result;
@@ -51,9 +50,7 @@ impl Repo {
 
 fn copy_index(original: &Path, copy: &Path) -> Result<Index> {
     if original.exists() {
-        fs::copy(original, copy)?;
-        // Git trusts a file's cached state only if the index is younger than the file.
-        File::options().write(true).open(copy)?.set_modified(original.metadata()?.modified()?)?;
+        crate::local::copy_index(original, copy)?;
     }
     Index::open(copy).map_err(|error| {
         bad_input!(

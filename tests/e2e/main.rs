@@ -3,6 +3,9 @@
 
 mod action_events;
 mod anchors;
+mod author_commit;
+mod author_describe;
+mod author_support;
 mod bad_input;
 mod basic_gates;
 mod checks;

@@ -1,0 +1,93 @@
+//! What the model calls of one verb share: the trusted settings, the budget and the progress lines.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use crate::context::Subject;
+use crate::error::bad_input;
+use crate::gates;
+use crate::globs::Globs;
+use crate::jobs::Setup;
+use crate::jobs::pin::Pinned;
+use crate::local::Progress;
+use crate::panel::{Background, Bench, Budget, Description, Panel, Roster, Seat};
+use crate::report::Usage;
+use crate::settings::{GateMode, Gates, LEAD};
+use crate::text;
+
+pub struct Desk<'a> {
+    pub setup: &'a Setup,
+    pub pinned: &'a Pinned,
+    budget: Arc<Budget>,
+    progress: Progress,
+}
+
+impl<'a> Desk<'a> {
+    pub fn new(setup: &'a Setup, pinned: &'a Pinned) -> Self {
+        Self { setup, pinned, budget: Budget::new(setup.max_cost).into(), progress: Progress::on_terminal() }
+    }
+
+    /// A panel of one, which reads every file whatever `paths` its seat has.
+    pub fn seat(&self, name: &str, subject: Arc<Subject>, description: Option<&Description>) -> Result<Panel> {
+        let (setup, settings) = (self.setup, &self.pinned.settings);
+        let seat = Seat { paths: Globs::default(), ..setup.seat(name, settings)? };
+        let roster = Roster { seats: vec![seat], lead: setup.seat(LEAD, settings)? };
+        let description = description.map(|it| Description { title: self.hide(&it.title), body: self.hide(&it.body) });
+        let background = Background { language: settings.language.clone(), description, ..Background::default() };
+        let bench = Bench::new(subject, settings, self.budget.clone(), self.progress.clone());
+        Ok(Panel { bench, roster: roster.into(), background })
+    }
+
+    pub fn hide(&self, text: &str) -> String {
+        self.setup.redactor.redact(text).into_owned()
+    }
+
+    /// Takes the progress lines away, before something is shown.
+    pub fn clear(&self) {
+        self.progress.clear();
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.budget.usage()
+    }
+
+    /// Fails if the change adds a credential, unless that gate is off.
+    pub async fn stop_at_secret(&self, subject: &Arc<Subject>, undone: &str) -> Result<()> {
+        let only_secrets = Gates { secrets: self.pinned.settings.gates.secrets, ..NO_GATES };
+        match &objections(subject, only_secrets).await[..] {
+            [] => Ok(()),
+            found => {
+                let places = found.iter().map(|it| it.split(". ").next().unwrap_or_default()).join("; ");
+                Err(bad_input!("nothing was {undone}, as the change holds a secret: {places}. Take it out first."))
+            }
+        }
+    }
+}
+
+impl Drop for Desk<'_> {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+pub const NO_GATES: Gates = Gates {
+    secrets: GateMode::Off,
+    conflict_markers: GateMode::Off,
+    syntax: GateMode::Off,
+    api_contract: GateMode::Off,
+    visual: GateMode::Off,
+    linters: GateMode::Off,
+};
+
+/// What these gates hold against a change, each as `path:line: message`.
+pub async fn objections(subject: &Arc<Subject>, wanted: Gates) -> Vec<String> {
+    let run = move |subject: &Subject| {
+        gates::run(&gates::Input { subject, sarif_files: &[], workspace: "".as_ref() }, &wanted)
+    };
+    let items = subject.run(run).await.into_iter().flat_map(|gate| gate.items);
+    items
+        .map(|item| format!("{}:{}: {}", text::printable_path(&item.path), item.line.unwrap_or(1), item.message))
+        .collect()
+}
