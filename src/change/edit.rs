@@ -1,6 +1,9 @@
 //! A replacement of text in one file. It applies in exactly one place or not at all, and leaves the
 //! file's line endings, byte order mark and final newline as they were.
 
+use std::collections::BTreeMap;
+
+use anyhow::Context;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -19,7 +22,7 @@ pub struct Edit {
     pub new: String,
 }
 
-/// Completes a sentence that starts with the path.
+/// What is wrong with an edit's file.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Misfit {
     #[error("is not a path inside the repository")]
@@ -38,8 +41,25 @@ pub enum Misfit {
     Masked,
 }
 
+/// The whole content of each file after the edits. `read` gives a file as it is before them.
+pub fn apply_all(
+    edits: &[Edit],
+    read: impl Fn(&str) -> anyhow::Result<Option<String>>,
+) -> anyhow::Result<BTreeMap<String, String>> {
+    let mut files = BTreeMap::new();
+    for edit in edits {
+        let mut apply = || {
+            let path = edit.checked_path()?;
+            let file = files.remove(path).map_or_else(|| read(path), |edited| Ok(Some(edited)))?;
+            anyhow::Ok(files.insert(path.to_owned(), edit.apply(file.as_deref())?))
+        };
+        apply().with_context(|| text::printable_path(&edit.path).into_owned())?;
+    }
+    Ok(files)
+}
+
 impl Edit {
-    pub fn checked_path(&self) -> Result<&str, Misfit> {
+    fn checked_path(&self) -> Result<&str, Misfit> {
         let path = self.path.trim_start_matches("./");
         // Windows and macOS take several other spellings for `.git`.
         let is_gits = |name: &str| matches!(name.to_lowercase().trim_end_matches(['.', ' ']), ".git" | "git~1");
@@ -51,7 +71,7 @@ impl Edit {
     }
 
     /// The file after this edit.
-    pub fn apply(&self, file: Option<&str>) -> Result<String, Misfit> {
+    fn apply(&self, file: Option<&str>) -> Result<String, Misfit> {
         let [old, new] = [&self.old, &self.new].map(|it| it.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n"));
         if new.matches(MASK).count() > old.matches(MASK).count() {
             return Err(Misfit::Masked);

@@ -31,7 +31,7 @@ pub fn prepare(environment: &Environment) -> Result<(Job, Setup)> {
         inputs.command.as_deref().map(parse_command).transpose()?.map(|cli| (cli.command, cli.options)).unzip();
     let call = event::read(environment)?;
     let command = super::diagnose::complete(command, &inputs, &call, environment);
-    let job = choose_job(call, command, inputs.pr)?;
+    let job = super::author_args::complete(choose_job(call, command, inputs.pr)?, &inputs, environment)?;
 
     let is_local = matches!(job, Job::Review(Review { target: Target::Local { .. }, .. }));
     let publish = matches!(job, Job::Publish(_)) || (!is_local && inputs.publish != Some(Publishing::Manual));

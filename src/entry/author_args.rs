@@ -1,8 +1,16 @@
 //! The commands that help an author.
 
+use anyhow::Result;
 use clap::Subcommand;
 
-use crate::jobs::Author;
+use super::action::Inputs;
+use super::environment::Environment;
+use super::event;
+use crate::jobs::{Author, Fix, Job};
+use crate::report::FindingId;
+
+/// Only someone with write access can raise these events in a run that has secrets.
+const TRUSTED_EVENTS: [&str; 5] = ["workflow_dispatch", "schedule", "push", "pull_request", "merge_group"];
 
 #[derive(Subcommand)]
 pub enum AuthorCommand {
@@ -42,12 +50,48 @@ pub enum AuthorCommand {
         #[arg(long, value_name = "N")]
         pr: Option<u64>,
     },
+    /// Patch the working tree for the confirmed findings or a CI failure
+    Fix {
+        /// Just these findings, such as F1 F3
+        #[arg(value_name = "ID", value_delimiter = ',', conflicts_with = "run")]
+        findings: Vec<FindingId>,
+        /// The pull request [default: this branch's, if it has one]
+        #[arg(long, value_name = "N")]
+        pr: Option<u64>,
+        /// A failed workflow run
+        #[arg(long, value_name = "ID")]
+        run: Option<u64>,
+        /// Commit to the pull request on GitHub, and leave the working tree alone
+        #[arg(long)]
+        publish: bool,
+    },
+    /// Make the change that each open thread asks for, or explain why not
+    Respond {
+        /// The pull request [default: this branch's]
+        #[arg(long, value_name = "N")]
+        pr: Option<u64>,
+        /// Commit on GitHub and post the replies, and leave the working tree alone
+        #[arg(long)]
+        publish: bool,
+    },
+    /// Patch the working tree to do what an issue asks
+    Implement {
+        /// The issue's number
+        #[arg(long, value_name = "N")]
+        issue: u64,
+        /// Open a draft pull request and review it, and leave the working tree alone
+        #[arg(long)]
+        publish: bool,
+    },
 }
 
 impl AuthorCommand {
     pub fn asks_to_publish(&self) -> bool {
         match self {
-            Self::Describe { publish, .. } => *publish,
+            Self::Describe { publish, .. }
+            | Self::Fix { publish, .. }
+            | Self::Respond { publish, .. }
+            | Self::Implement { publish, .. } => *publish,
             Self::Open { .. } | Self::Ready { .. } => true,
             Self::CommitMessage { .. } | Self::Commit { .. } => false,
         }
@@ -65,6 +109,24 @@ impl AuthorCommand {
             Self::CommitMessage { all } => Author::CommitMessage { all },
             Self::Commit { all } => Author::Commit { all },
             Self::Ready { pr } => Author::Ready { pull_request: pr.or(implied) },
+            Self::Fix { findings, pr, run, .. } => {
+                Author::Fix(Fix { pull_request: pr.or(implied), run, findings, thread: None })
+            }
+            Self::Respond { pr, .. } => Author::Respond { pull_request: pr.or(implied) },
+            Self::Implement { issue, .. } => Author::Implement { issue: Some(issue) },
         }
     }
+}
+
+/// In the Action, `fix` takes `run-id`, and a verb runs only on the word of someone with write access.
+pub fn complete(mut job: Job, inputs: &Inputs, environment: &Environment) -> Result<Job> {
+    if let Job::Author { verb, asked_by } = &mut job {
+        if let Author::Fix(fix) = verb {
+            fix.run = fix.run.or(inputs.run_id);
+        }
+        if !environment.get("GITHUB_EVENT_NAME").is_some_and(|name| TRUSTED_EVENTS.contains(&name)) {
+            *asked_by = Some(event::sender(environment)?);
+        }
+    }
+    Ok(job)
 }

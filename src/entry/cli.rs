@@ -199,7 +199,7 @@ impl Command {
             Self::Checks { pr } => Job::Checks { pull_request: pr.or(occasion.pull_request) },
             Self::Context(change) => Job::Context(change.into_target(occasion)),
             Self::Threads { pr } => Job::Threads(pr.or(occasion.pull_request)),
-            Self::Author(command) => Job::Author(command.into_job(occasion.pull_request)),
+            Self::Author(command) => Job::Author { verb: command.into_job(occasion.pull_request), asked_by: None },
             Self::Config => Job::Config,
             Self::Init { workflows } => Job::Init(workflows),
             Self::Triage { .. } => Job::Triage,

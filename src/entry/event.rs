@@ -97,6 +97,13 @@ pub fn read(environment: &Environment) -> Result<Call> {
     })
 }
 
+/// The login of whoever raised the event.
+pub fn sender(environment: &Environment) -> Result<String> {
+    let file = crate::local::read(environment.get("GITHUB_EVENT_PATH").unwrap_or_default().as_ref(), MAX_EVENT_BYTES)?;
+    let payload: Value = serde_json::from_str(&crate::text::decode(&file)).unwrap_or_default();
+    Ok(payload["sender"]["login"].as_str().or(environment.get("GITHUB_ACTOR")).unwrap_or("ghost").to_owned())
+}
+
 fn on_pull_request(event: PullRequestEvent) -> Call {
     let number = event.pull_request.number;
     let automatic = Call::Review { number, trigger: Trigger::Automatic { head: event.pull_request.head.sha } };

@@ -3,7 +3,7 @@
 use clap::Parser;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use crate::jobs::Verb;
+use crate::jobs::{Author, Fix, Verb};
 use crate::keyword::near_miss;
 use crate::settings::Level;
 
@@ -23,6 +23,11 @@ const VERBS: &[(&str, Parse)] = &[
     ("pause", |rest| bare(rest, Verb::Pause)),
     ("resume", |rest| bare(rest, Verb::Resume)),
     ("remember", |rest| text(rest, "the rule to remember").map(Verb::Remember)),
+    ("describe", |rest| bare(rest, Verb::Author(Author::Describe { pull_request: None, base: None }))),
+    ("ready", |rest| bare(rest, Verb::Author(Author::Ready { pull_request: None }))),
+    ("respond", |rest| bare(rest, Verb::Author(Author::Respond { pull_request: None }))),
+    ("fix", fix),
+    ("implement", implement),
     ("help", |_| Ok(Verb::Help)),
 ];
 
@@ -105,14 +110,31 @@ fn review(rest: &str) -> Result<Verb, String> {
     Ok(Verb::Review { level, reviewers, focus: (!focus.is_empty()).then(|| focus.join(" ")) })
 }
 
+#[derive(Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+struct RunFlag {
+    #[arg(long)]
+    run: Option<u64>,
+}
+
 fn diagnose(rest: &str) -> Result<Verb, String> {
+    flags(rest).map(|RunFlag { run }| Verb::Diagnose { run })
+}
+
+fn fix(rest: &str) -> Result<Verb, String> {
+    let words = rest.lines().next().unwrap_or_default().split(|letter: char| !letter.is_alphanumeric());
+    let findings = words.filter_map(|word| word.parse().ok()).collect();
+    flags(rest).map(|RunFlag { run }| Verb::Author(Author::Fix(Fix { run, findings, ..Fix::default() })))
+}
+
+fn implement(rest: &str) -> Result<Verb, String> {
     #[derive(Parser)]
     #[command(no_binary_name = true, disable_help_flag = true)]
     struct Flags {
         #[arg(long)]
-        run: Option<u64>,
+        issue: Option<u64>,
     }
-    flags(rest).map(|Flags { run }| Verb::Diagnose { run })
+    flags(&rest.replace('#', "")).map(|Flags { issue }| Verb::Author(Author::Implement { issue }))
 }
 
 fn dismiss(rest: &str) -> Verb {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::cli::{Command, Occasion};
 use crate::github::WorkflowRun;
 use crate::jobs::diagnose::{Diagnose, Runs, Source};
-use crate::jobs::{Job, Review, Target, Trigger};
+use crate::jobs::{Author, Fix, Job, Review, Target, Trigger};
 
 #[derive(Deserialize)]
 pub struct Event {
@@ -32,6 +32,12 @@ impl Event {
                         Job::Diagnose(Diagnose { source: Source::Runs(Runs::Finished(run)), max_tokens })
                     }
                     Some(conclusion) => Job::Skip(format!("the run ended as `{conclusion}`")),
+                }
+            }
+            Job::Author { verb: Author::Fix(fix @ Fix { run: None, pull_request: None, .. }), asked_by } => {
+                match run.failed() {
+                    true => Job::Author { verb: Author::Fix(Fix { run: Some(run.id), ..fix }), asked_by },
+                    false => Job::Skip("the run did not fail".into()),
                 }
             }
             job => job,

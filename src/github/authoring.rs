@@ -1,13 +1,14 @@
 //! What an author does to a pull request, and reads before opening one.
 
+use std::collections::BTreeSet;
+
 use http::Method;
-use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::client::Call;
-use super::{GitHub, PullRequest, Result, User, segment};
+use super::{GitHub, PullRequest, Result, segment};
 
 const READY: &str =
     "mutation($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { pullRequest { id } } }";
@@ -17,7 +18,6 @@ pub struct Issue {
     pub state: String,
     pub title: String,
     pub body: Option<String>,
-    pub user: Option<User>,
     /// Present when the number is that of a pull request.
     pub pull_request: Option<IgnoredAny>,
 }
@@ -27,7 +27,7 @@ pub struct MergeRules {
     pub approvals: u64,
     pub code_owners: bool,
     pub signed_commits: bool,
-    pub checks: Vec<String>,
+    pub checks: BTreeSet<String>,
 }
 
 impl GitHub {
@@ -62,7 +62,7 @@ impl GitHub {
             approvals: parameter("required_approving_review_count").filter_map(Value::as_u64).max().unwrap_or(0),
             code_owners: parameter("require_code_owner_review").any(|required| required == true),
             signed_commits: rules.iter().any(|rule| rule["type"] == "required_signatures"),
-            checks: ruled.chain(protected).filter_map(Value::as_str).unique().map(String::from).collect(),
+            checks: ruled.chain(protected).filter_map(Value::as_str).map(String::from).collect(),
         })
     }
 }

@@ -64,12 +64,6 @@ impl PullRequest {
 }
 
 #[derive(Debug, Clone, Deserialize)]
-pub struct LinkedIssue {
-    pub title: String,
-    pub body: Option<String>,
-}
-
-#[derive(Debug, Clone, Deserialize)]
 pub struct PullFile {
     pub filename: String,
     /// Absent for a binary or a very large file.
@@ -91,10 +85,6 @@ struct CommitRef {
 impl GitHub {
     pub async fn pull_request(&self, number: u64) -> Result<PullRequest> {
         self.send(Call::get(format!("/pulls/{number}")).to("read the pull request", "pull-requests: read")).await
-    }
-
-    pub async fn linked_issue(&self, number: u64) -> Result<LinkedIssue> {
-        self.send(Call::get(format!("/issues/{number}")).to("read the issue", "issues: read")).await
     }
 
     pub async fn open_pull_requests(&self) -> Result<Vec<PullRequest>> {

@@ -1,12 +1,10 @@
-//! Every check on a commit, and those that a branch requires.
-
-use std::collections::BTreeSet;
+//! Every check on a commit.
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::client::{Call, MAX_PAGES};
-use super::{GitHub, Result, segment};
+use super::{GitHub, Result};
 use crate::change::Sha;
 use crate::report::checks::{Check, CheckState};
 
@@ -70,23 +68,5 @@ impl GitHub {
             }
         }
         Ok(items)
-    }
-
-    /// By rulesets and by classic branch protection, which GitHub reports apart.
-    pub async fn required_checks(&self, branch: &str) -> Result<BTreeSet<String>> {
-        let call = |path: &str| {
-            Call::get(format!("{path}/{}", segment(branch))).to("read the required checks", "contents: read")
-        };
-        let (rules, branch) = tokio::join!(self.list::<Value>(call("/rules/branches")), self.send(call("/branches")));
-        let rules = match rules {
-            // Some plans and older servers have no rulesets.
-            Err(error) if error.is_status(403) || error.is_status(404) => Vec::new(),
-            rules => rules?,
-        };
-        let branch: Value = branch?;
-        let by_rules = rules.iter().filter_map(|rule| rule["parameters"]["required_status_checks"].as_array());
-        let by_protection = branch["protection"]["required_status_checks"]["contexts"].as_array();
-        let names = by_rules.flatten().map(|check| &check["context"]).chain(by_protection.into_iter().flatten());
-        Ok(names.filter_map(Value::as_str).map(String::from).collect())
     }
 }

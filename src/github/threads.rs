@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::client::{Call, MAX_PAGES};
 use super::{GitHub, Result, User};
+use crate::change::anchor::Side;
 use crate::report::marker::{Marker, MarkerKind};
 
 const THREADS: &str = "query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -26,10 +27,20 @@ pub struct ReviewComment {
     pub path: String,
     /// Absent when the code has changed since.
     pub line: Option<u32>,
+    start_line: Option<u32>,
+    side: Option<Side>,
     #[serde(default)]
     pub diff_hunk: String,
     /// The thread's first comment, unless this is it.
     pub in_reply_to_id: Option<u64>,
+}
+
+impl ReviewComment {
+    /// The lines of the head that a suggestion in this thread would replace.
+    pub fn new_lines(&self) -> Option<std::ops::RangeInclusive<u32>> {
+        let last = self.line.filter(|_| self.side == Some(Side::Right))?;
+        Some(self.start_line.unwrap_or(last)..=last)
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -29,12 +29,11 @@ pub async fn run(setup: &Setup, pull_request: Option<u64>) -> Result<Exit> {
 
 /// [`check_table::markdown`] makes a comment of it.
 pub async fn table(setup: &Setup, github: &GitHub, pull: &PullRequest) -> Result<CheckTable> {
-    let (mut checks, required) =
-        tokio::try_join!(github.checks_on(&pull.head.sha), github.required_checks(&pull.base.name))?;
+    let (mut checks, rules) = tokio::try_join!(github.checks_on(&pull.head.sha), github.merge_rules(&pull.base.name))?;
     for check in &mut checks {
         for text in [&mut check.name].into_iter().chain(&mut check.detail).chain(&mut check.url) {
             *text = setup.redactor.redact(text).into_owned();
         }
     }
-    Ok(CheckTable::new(pull.number, pull.head.sha.clone(), checks, &required))
+    Ok(CheckTable::new(pull.number, pull.head.sha.clone(), checks, &rules.checks))
 }

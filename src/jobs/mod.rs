@@ -23,7 +23,7 @@ use anyhow::Result;
 
 use crate::consensus::signals::Exit;
 use crate::github::WorkflowRun;
-pub use author::Author;
+pub use author::{Author, Fix};
 pub use converse::{Converse, Request, Verb};
 pub use init::Workflow;
 pub use output::Output;
@@ -45,7 +45,10 @@ pub enum Job {
     Converse(Converse),
     /// Of this pull request, or of the checked-out branch's.
     Threads(Option<u64>),
-    Author(Author),
+    Author {
+        verb: Author,
+        asked_by: Option<String>,
+    },
     Config,
     /// With these workflows besides the usual ones.
     Init(Vec<Workflow>),
@@ -65,7 +68,7 @@ impl Job {
             Self::Context(target) => context::run(setup, &target).await,
             Self::Converse(converse) => converse.run(setup).await,
             Self::Threads(number) => threads::run(setup, number).await,
-            Self::Author(verb) => verb.run(setup).await,
+            Self::Author { verb, asked_by } => verb.run(setup, asked_by.as_deref()).await,
             Self::Config => config::run(setup).await,
             Self::Init(workflows) => init::run(setup, &workflows),
             Self::Triage => triage::run(setup).await,

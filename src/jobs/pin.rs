@@ -25,6 +25,7 @@ const HISTORY_DEPTH: i32 = 200;
 const MAX_LINKED_ISSUES: usize = 3;
 const MAX_INSTRUCTION_BYTES: usize = 32_000;
 
+#[derive(Clone)]
 pub struct Pinned {
     pub repo: Repo,
     pub merge_base: Sha,
@@ -48,19 +49,24 @@ impl Pinned {
 
     /// What the seats are told besides the diff, with credentials hidden.
     pub async fn background(&self, subject: &Arc<Subject>) -> Result<Background> {
-        let (trusted, ignore) = (self.trusted.clone(), self.settings.ignore.clone());
-        let find = move |subject: &Subject| {
-            let changed = subject.change.to_review().map(|file| file.path());
-            (Guidelines::load(&trusted, changed, &subject.redactor), Related::find(subject, &ignore))
+        let ignore = self.settings.ignore.clone();
+        let related = subject.run(move |subject| Related::find(subject, &ignore)).await;
+        Ok(Background { related, ..self.background_without_code(subject).await? })
+    }
+
+    /// The same without the search for related code, for a task that the diff is enough for.
+    pub async fn background_without_code(&self, subject: &Arc<Subject>) -> Result<Background> {
+        let trusted = self.trusted.clone();
+        let load = move |subject: &Subject| {
+            Guidelines::load(&trusted, subject.change.to_review().map(|file| file.path()), &subject.redactor)
         };
-        let (guidelines, related) = subject.run(find).await;
+        let guidelines = subject.run(load).await;
         let hide = |text: &str| subject.redactor.redact(text).into_owned();
         let hidden = |it: &Description| Description { title: hide(&it.title), body: hide(&it.body) };
         Ok(Background {
             language: self.settings.language.clone(),
             instructions: self.instructions()?.into_iter().map(|(language, text)| (language, hide(&text))).collect(),
             guidelines: guidelines?,
-            related,
             description: self.description.as_ref().map(hidden),
             issues: self.issues.iter().map(hidden).collect(),
             ..Background::default()
@@ -158,6 +164,6 @@ async fn linked_issues(github: &GitHub, pull: &PullRequest) -> Vec<Description> 
         mentions.filter_map(|mention| Some((mention.get(1).is_none(), mention.get(2)?.as_str().parse::<u64>().ok()?)));
     let closing_first = numbers.sorted_by_key(|(only_mentioned, _)| *only_mentioned).map(|(_, number)| number);
     let wanted = closing_first.filter(|number| *number != pull.number).unique().take(MAX_LINKED_ISSUES);
-    let issues = join_all(wanted.map(|number| github.linked_issue(number))).await.into_iter().flatten();
+    let issues = join_all(wanted.map(|number| github.issue(number))).await.into_iter().flatten();
     issues.map(|issue| Description { title: issue.title, body: issue.body.unwrap_or_default() }).collect()
 }

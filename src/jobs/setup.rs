@@ -126,3 +126,8 @@ pub async fn first_look(github: &GitHub, number: u64) -> Result<PullRequest> {
 pub fn blame_input(error: crate::github::Error, subject: impl std::fmt::Display) -> anyhow::Error {
     if error.is_status(401) || error.is_status(404) { bad_input!("{subject}: {error}") } else { error.into() }
 }
+
+/// The same for a job that starts from a run or an issue.
+pub fn wrong_name(github: &GitHub, error: crate::github::Error) -> anyhow::Error {
+    if error.is_status(401) || error.is_status(404) { bad_input!("{}: {error}", github.repo) } else { error.into() }
+}

@@ -5,6 +5,7 @@ mod git;
 pub mod log_file;
 pub mod picker;
 mod progress;
+mod rewrite;
 
 use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
@@ -14,6 +15,7 @@ use anyhow::Result;
 use crate::error::bad_input;
 pub use git::{Git, copy_index};
 pub use progress::{Progress, ProgressLine};
+pub use rewrite::rewrite;
 
 /// Prints a result. A reader that has seen enough, such as `head`, is no error.
 pub fn print(result: &str) -> Result<()> {

@@ -68,7 +68,7 @@ impl Background {
         self.guidelines.notices.iter().chain(&self.related.notices).cloned().chain(cut).collect()
     }
 
-    fn guidelines_for(&self, shard: &Shard, window: usize) -> Vec<Excerpt<'_>> {
+    pub(super) fn guidelines_for(&self, shard: &Shard, window: usize) -> Vec<Excerpt<'_>> {
         let mut room = MAX_GUIDELINE_BYTES.min(share_of(window));
         let applying = self.guidelines.for_paths(&shard.paths().collect_vec());
         // The short ones get their room first, so one long file cannot crowd out the rest.
@@ -91,7 +91,7 @@ impl Background {
 
 /// As much of a guideline as a prompt has room for.
 #[derive(Serialize)]
-struct Excerpt<'a> {
+pub(super) struct Excerpt<'a> {
     source: &'a str,
     scope: String,
     text: String,

@@ -47,6 +47,14 @@ impl Budget {
         Usage { cost_usd: (usage.cost_usd * 1e6).round() / 1e6, ..usage }
     }
 
+    /// Counts what was spent on another account in the same run.
+    pub fn charge(&self, usage: Usage) {
+        self.ledger.send_modify(|ledger| {
+            ledger.spent += usage.cost_usd;
+            ledger.usage += usage;
+        });
+    }
+
     pub fn spent(&self) -> f64 {
         self.ledger.borrow().spent
     }

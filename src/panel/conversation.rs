@@ -51,11 +51,6 @@ impl Opening {
         Self { tools, rules: rules.into(), material: material.into(), cached: Mutex::default() }
     }
 
-    /// The same material under other rules.
-    pub(super) fn for_other_tasks(&self, submit_tools: impl IntoIterator<Item = ToolSpec>, rules: String) -> Self {
-        Self::new(submit_tools, rules, self.material.to_string())
-    }
-
     /// Lets the first conversation go ahead, and holds the others until its answer begins.
     async fn wait_for_cache(&self, model: &ModelId) -> watch::Sender<bool> {
         let mut is_first = false;

@@ -6,8 +6,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::tasks::Task;
-use super::{Description, Failure, Opening, Panel};
+use super::{Description, Failure, Opening, Panel, brief};
 use crate::change::edit::Edit;
+use crate::context::{cohorts, shards};
 use crate::{templates, text};
 
 /// A first try, and two more after an objection.
@@ -70,10 +71,16 @@ pub enum Draft {
 impl Panel {
     /// What a writer reads first. Of a change that is too large, that is the riskiest part and a list of the rest.
     pub fn writers_opening(&self) -> Opening {
-        let brief = self.briefs(self.bench.subject.change.to_review()).into_iter().next();
-        let brief = brief.unwrap_or_else(|| self.brief(Default::default()));
-        let rules = templates::render("prompts/author/rules.md", json!({ "language": self.background.language }));
-        brief.opening.for_other_tasks([Written::tool(), Edits::tool()], rules)
+        let (subject, window) = (&self.bench.subject, self.roster.smallest_window());
+        let shards = shards::plan(&cohorts::group(subject.change.to_review()), super::shard_bytes(window));
+        let shard = shards.into_iter().next().unwrap_or_default();
+        let (_, material) = brief::texts(&shard, subject, &self.background, window);
+        let rules = json!({ "language": self.background.language, "guidelines": self.background.guidelines_for(&shard, window) });
+        Opening::new(
+            [Written::tool(), Edits::tool()],
+            templates::render("prompts/author/rules.md", rules),
+            format!("# The change\n\n{material}"),
+        )
     }
 
     /// An answer that has `faults` goes back once.

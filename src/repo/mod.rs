@@ -1,6 +1,7 @@
 //! A git repository, read through its objects. Nothing here runs a hook, a filter program or a diff
 //! driver, and nothing writes to the user's repository. Every call blocks.
 
+mod amend;
 mod co_change;
 mod diff;
 mod fetch;

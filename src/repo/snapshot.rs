@@ -55,13 +55,19 @@ impl Snapshot {
 
     /// A file's bytes, through any symbolic links that stay inside this commit.
     pub fn read_through_links(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        self.follow_links(path)?.map_or(Ok(None), |path| self.read(&path))
+    }
+
+    /// The path of the file that `path` is, or that its links lead to.
+    pub fn follow_links(&self, path: &str) -> Result<Option<String>> {
         let mut path = path.to_owned();
         for _ in 0..MAX_LINK_HOPS {
-            let Some((entry, bytes)) = self.entry(&path)?.zip(self.read(&path)?) else { break };
+            let Some(entry) = self.entry(&path)? else { break };
             if entry.mode != Mode::Symlink {
-                return Ok(Some(bytes));
+                return Ok(Some(path));
             }
-            let Some(target) = link_target(&path, &String::from_utf8_lossy(&bytes)) else { break };
+            let link = self.read(&path)?.unwrap_or_default();
+            let Some(target) = link_target(&path, &String::from_utf8_lossy(&link)) else { break };
             path = target;
         }
         Ok(None)

@@ -223,6 +223,12 @@ pub struct PullRequests {
     pub template: String,
 }
 
+impl PullRequests {
+    pub fn named_base(&self) -> Option<&str> {
+        Some(self.base.trim()).filter(|name| !name.eq_ignore_ascii_case("auto"))
+    }
+}
+
 impl Default for PullRequests {
     fn default() -> Self {
         Self { draft: true, base: "auto".into(), template: "auto".into() }

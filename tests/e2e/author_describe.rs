@@ -1,19 +1,13 @@
-use curiam_testkit::{Curiam, Fault, Model, NewPull, Reply, Repo, When, json};
+use curiam_testkit::{Curiam, Fault, Model, NewPull, Reply, When, json};
 
 use crate::author_support::{Desk, cloud_key, describes};
-use crate::support::{AFTER, BEFORE, BINARY};
+use crate::support::BINARY;
 
 fn model() -> Model {
     describes(
         "Round the mean down",
         "## Summary\nIt now rounds, says @ann.\n## Testing\nAll tests pass.\nNo test is added.",
     )
-}
-
-fn desk_with(files: &[(&str, &str)]) -> Desk {
-    let repo = Repo::with(&[&[("app.py", BEFORE)], files].concat());
-    repo.branch("faster").commit("Speed up", &[("app.py", AFTER)]);
-    Desk::of(repo)
 }
 
 #[test]
@@ -34,7 +28,7 @@ fn a_description_has_the_usual_sections_and_claims_no_run() {
 fn a_template_is_found_wherever_github_finds_it() {
     for path in [".github/PULL_REQUEST_TEMPLATE.md", "Docs/Pull_Request_Template.txt", "pull_request_template/one.md"] {
         let (desk, model) = (
-            desk_with(&[(path, "\u{feff}## Why\r\n<!-- Be kind -->\r\n## Risk\r\n")]),
+            Desk::with_files(&[(path, "\u{feff}## Why\r\n<!-- Be kind -->\r\n## Risk\r\n")]),
             describes("Do", "## Why\nSpeed."),
         );
 
@@ -90,7 +84,7 @@ fn open_pushes_with_tracking_and_opens_one_draft_despite_a_502() {
 #[test]
 fn open_follows_the_pr_settings() {
     let settings = "[pr]\ndraft = false\nbase = 'next'\ntemplate = 'form.md'\n";
-    let desk = desk_with(&[(".github/curiam.toml", settings), ("form.md", "## Form\n")]);
+    let desk = Desk::with_files(&[(".github/curiam.toml", settings), ("form.md", "## Form\n")]);
     desk.github.push_as(&desk.repo, "main", "next");
 
     desk.curiam(&["open"], &model()).run().exits(0);
@@ -144,4 +138,18 @@ fn ready_changes_a_draft_and_says_when_there_is_none() {
     let event = desk.github.pull_request_event(pr, "opened");
     Curiam::action(BINARY, &desk.github, &event).input("command", "ready").run().exits(0).says("already ready");
     assert_eq!(desk.github.writes().len(), 1);
+}
+
+#[test]
+fn describe_and_ready_work_from_a_comment() {
+    let desk = Desk::unpushed();
+    desk.github.push(&desk.repo, "faster");
+    let pr = desk.github.open(NewPull::from_branch("faster").draft().body("Mine."));
+
+    desk.asked(pr, "/curiam describe", &model()).run().exits(0);
+    assert!(desk.last_comment(pr).contains("Suggested title: `Round the mean down`"));
+    assert!(desk.github.issue(pr).body.unwrap().starts_with("Mine.\n\n<!-- curiam:description"));
+
+    desk.asked(pr, "/curiam ready", &model()).run().exits(0);
+    assert!(!desk.github.pull(pr).draft && desk.last_comment(pr).contains("now ready"));
 }

@@ -97,7 +97,8 @@ impl Staging {
         let merge_base = repo.resolve("HEAD").or_else(|_| git.loose_commit(None, None))?;
         let head = git.loose_commit(Some(&tree), Some(&merge_base))?;
         let (settings, trusted) = (pin::working_tree_settings(setup, &repo)?.0, repo.snapshot(head.clone()));
-        let pinned = Pinned { repo, merge_base, head, trusted, settings, description: None, skip: None };
+        let pinned =
+            Pinned { repo, merge_base, head, trusted, settings, description: None, issues: Vec::new(), skip: None };
         let subject = pinned.subject(setup).await?;
         if subject.change.files.is_empty() {
             return Err(bad_input!("there are no changes to commit."));
@@ -144,7 +145,7 @@ async fn write(desk: &Desk<'_>, staging: &Staging) -> Result<Description> {
         faults.extend((conventional && !is_conventional(&written.title)).then_some("unconventional"));
         faults
     };
-    let written = desk.seat(LEAD, staging.subject.clone(), None)?.describe(task, faults).await?;
+    let written = desk.seat(LEAD, staging.subject.clone()).await?.describe(task, faults).await?;
     desk.clear();
 
     // A trailer would speak for a person.

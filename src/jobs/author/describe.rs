@@ -58,7 +58,7 @@ pub async fn write(desk: &Desk<'_>, subject: Arc<Subject>) -> Result<Description
     }
     let template = template::read(desk.pinned)?.map(|template| desk.hide(&template));
     let task = templates::render("prompts/author/description.md", json!({ "template": template }));
-    let written = desk.seat(LEAD, subject, desk.pinned.description.as_ref())?.describe(task, faults).await?;
+    let written = desk.seat(LEAD, subject).await?.describe(task, faults).await?;
     desk.clear();
     let body = description::body(&written.body, template.as_deref().unwrap_or(DEFAULT_TEMPLATE));
     Ok(Description { title: description::title(&written.title), body })

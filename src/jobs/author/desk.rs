@@ -5,15 +5,17 @@ use std::sync::Arc;
 use anyhow::Result;
 use itertools::Itertools;
 
+use crate::change::Sha;
 use crate::context::Subject;
 use crate::error::bad_input;
 use crate::gates;
 use crate::globs::Globs;
-use crate::jobs::Setup;
 use crate::jobs::pin::Pinned;
+use crate::jobs::{Review, Setup};
 use crate::local::Progress;
-use crate::panel::{Background, Bench, Budget, Description, Panel, Roster, Seat};
-use crate::report::Usage;
+use crate::panel::{Bench, Budget, Panel, Roster, Seat};
+use crate::repo::Snapshot;
+use crate::report::{Report, Usage};
 use crate::settings::{GateMode, Gates, LEAD};
 use crate::text;
 
@@ -30,14 +32,32 @@ impl<'a> Desk<'a> {
     }
 
     /// A panel of one, which reads every file whatever `paths` its seat has.
-    pub fn seat(&self, name: &str, subject: Arc<Subject>, description: Option<&Description>) -> Result<Panel> {
+    pub async fn seat(&self, name: &str, subject: Arc<Subject>) -> Result<Panel> {
         let (setup, settings) = (self.setup, &self.pinned.settings);
         let seat = Seat { paths: Globs::default(), ..setup.seat(name, settings)? };
         let roster = Roster { seats: vec![seat], lead: setup.seat(LEAD, settings)? };
-        let description = description.map(|it| Description { title: self.hide(&it.title), body: self.hide(&it.body) });
-        let background = Background { language: settings.language.clone(), description, ..Background::default() };
+        let background = match name {
+            // The lead only describes.
+            LEAD => self.pinned.background_without_code(&subject).await?,
+            _ => self.pinned.background(&subject).await?,
+        };
         let bench = Bench::new(subject, settings, self.budget.clone(), self.progress.clone());
         Ok(Panel { bench, roster: roster.into(), background })
+    }
+
+    /// The change from a commit to one that a patch made.
+    pub async fn subject(&self, base: &Sha, head: &Snapshot, ignore: Globs) -> Result<Arc<Subject>> {
+        let (base, tip, redactor) = (base.clone(), head.commit().clone(), self.setup.redactor.clone());
+        Ok(head.repo().run(move |repo| Subject::new(repo, base, tip, ignore, redactor)).await?.into())
+    }
+
+    /// What the whole panel finds in the pinned change, paid for from this budget.
+    pub async fn review(&self) -> Result<Report> {
+        self.setup.seat(LEAD, &self.pinned.settings)?;
+        let report = Review::quietly(self.setup, self.pinned.clone()).await?;
+        self.budget.charge(report.usage);
+        anyhow::ensure!(report.problems.is_empty(), "the review did not finish: {}", report.problems.join(" "));
+        Ok(report)
     }
 
     pub fn hide(&self, text: &str) -> String {

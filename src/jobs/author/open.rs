@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use console::style;
+use itertools::Itertools;
 use serde_json::json;
 
 use super::answer::preview;
@@ -36,7 +37,7 @@ pub async fn run(setup: &Setup, base: Option<&str>) -> Result<Answer> {
 
     let (default_branch, existing, pushed) =
         tokio::try_join!(github.default_branch(), github.pull_request_from(&head), home.branch(&branch))?;
-    let base = base.or(Some(settings.pr.base.as_str()).filter(|name| !name.eq_ignore_ascii_case("auto")));
+    let base = base.or(settings.pr.named_base());
     let base = base.map(String::from).or_else(|| started_from(&git, &branch)).unwrap_or(default_branch.clone());
     if branch == base || branch == default_branch {
         return Err(bad_input!("you are on the base branch, `{branch}`. Move your work first: `git switch -c NAME`."));
@@ -133,7 +134,7 @@ fn demands(rules: &MergeRules) -> String {
         (rules.approvals > 0).then(|| text::count(rules.approvals as usize, "approving review")),
         rules.code_owners.then(|| "a code owner's review".to_owned()),
         rules.signed_commits.then(|| "signed commits".to_owned()),
-        (!rules.checks.is_empty()).then(|| format!("passing checks ({})", rules.checks.join(", "))),
+        (!rules.checks.is_empty()).then(|| format!("passing checks ({})", rules.checks.iter().join(", "))),
     ];
     match &demands.into_iter().flatten().collect::<Vec<_>>()[..] {
         [] => "has no rules that this token can see".to_owned(),

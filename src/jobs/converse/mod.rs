@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::diagnose::{self, DEFAULT_DIGEST_TOKENS, Runs};
-use super::{Review, Setup, Target, Trigger, checks, remember, threads};
+use super::{Author, Review, Setup, Target, Trigger, checks, remember, threads};
 use crate::consensus::signals::Exit;
 use crate::error::bad_input;
 use crate::github::{GitHub, ReviewComment};
@@ -29,6 +29,7 @@ pub enum Verb {
     Pause,
     Resume,
     Remember(String),
+    Author(Author),
     Help,
 }
 
@@ -169,6 +170,7 @@ impl Exchange<'_> {
             Verb::Remember(rule) => {
                 self.remember(rule, self.thread.first().map(|opening| opening.path.as_str())).await?
             }
+            Verb::Author(verb @ Author::Implement { .. }) => return self.help_author(verb).await,
             _ if !comment.on_pull_request => {
                 return Err(bad_input!("this command works on a pull request, not on an issue."));
             }
@@ -192,6 +194,7 @@ impl Exchange<'_> {
                 // Without failures a diagnosis posts nothing, and whoever asked should still hear why.
                 render::diagnosis::page::standalone(&diagnosis, None)
             }
+            Verb::Author(verb) => return self.help_author(verb).await,
             Verb::Checks => {
                 let pull = setup.pull_request(github, Some(comment.number)).await?;
                 render::check_table::markdown(&checks::table(setup, github, &pull).await?)
@@ -205,6 +208,13 @@ impl Exchange<'_> {
             Verb::Pause => self.set_paused(true).await?,
             Verb::Resume => self.set_paused(false).await?,
         }))
+    }
+
+    async fn help_author(&self, verb: &Author) -> Result<Outcome> {
+        let mut answer = verb.under(self.comment.number, self.comment.thread).answer(self.setup).await?;
+        let exit = answer.show(self.setup);
+        self.say(&self.comment.comment_id.to_string(), &answer.markdown).await?;
+        exit.map(Outcome::Posted)
     }
 
     /// Proposes a rule for the folder of `path`, or for every file.

@@ -5,10 +5,10 @@ use itertools::Itertools;
 
 use super::{Runs, Skip};
 use crate::error::bad_input;
-use crate::github::{self, GitHub, PullRequest, WorkflowRun};
+use crate::github::{GitHub, PullRequest, WorkflowRun};
 use crate::jobs::Setup;
 use crate::jobs::review::superseded;
-use crate::jobs::setup::first_look;
+use crate::jobs::setup::{first_look, wrong_name};
 
 #[derive(Default)]
 pub struct Scene {
@@ -94,9 +94,4 @@ impl Scene {
                 .map(|now| format!("superseded by attempt {} of the run", now.attempt())),
         }
     }
-}
-
-/// A refusal of the first request means that the token, the repository or the run is wrong.
-fn wrong_name(github: &GitHub, error: github::Error) -> anyhow::Error {
-    if error.is_status(401) || error.is_status(404) { bad_input!("{}: {error}", github.repo) } else { error.into() }
 }

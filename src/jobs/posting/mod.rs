@@ -18,7 +18,7 @@ use crate::github::{self, CheckRun, GitHub, PullFile};
 use crate::render::{self, Links};
 use crate::report::{FindingId, Report};
 use crate::text;
-pub use page::{Page, stored_state};
+pub use page::{Page, report_for_anyone, stored_state};
 pub use signals::STATUS_CONTEXT;
 
 /// A person's say over what is posted.

@@ -28,6 +28,20 @@ pub async fn stored_state(github: &GitHub, number: u64) -> Result<State> {
     Ok(state_in(&github.own_comments(number, MarkerKind::Summary).await?, github, number))
 }
 
+/// The same, or else the Action's, which a person's own token does not count as ours. It only says
+/// what to work on, and never decides a verdict.
+pub async fn report_for_anyone(github: &GitHub, number: u64) -> Result<Option<Report>> {
+    let mut summaries = github.comments(number).await?;
+    summaries.retain(|it| marker::Marker::parse(&it.body).is_some_and(|marker| marker.kind == MarkerKind::Summary));
+    for summary in summaries {
+        let is_the_actions = summary.user.as_ref().is_some_and(|user| user.login == "github-actions[bot]");
+        if is_the_actions || github.is_us(summary.user.as_ref()).await? {
+            return Ok(state_in(&[summary], github, number).report);
+        }
+    }
+    Ok(None)
+}
+
 pub(super) fn state_in(summaries: &[Comment], github: &GitHub, number: u64) -> State {
     State::from_summary(summaries.first().map(|comment| comment.body.as_str()), github.reference_to(number))
 }

@@ -18,6 +18,7 @@ use crate::consensus::signals::{Exit, Signals};
 use crate::error::bad_input;
 use crate::local::commands::Permit;
 use crate::panel::Budget;
+use crate::report::Report;
 use crate::settings::Level;
 pub use admission::{REVIEW_LABEL, Trigger, superseded};
 pub use queue::MergeGroup;
@@ -81,6 +82,15 @@ impl Review {
             Target::PullRequest { number, trigger } => pull::review(self, setup, *number, trigger).await,
             Target::MergeGroup(group) => Ok((queue::review(self, setup, group).await?, 0.0)),
         }
+    }
+
+    /// The report on pinned commits, neither shown nor posted.
+    pub(super) async fn quietly(setup: &Setup, pinned: pin::Pinned) -> Result<Report> {
+        let (job, mut report) = (Self::of(Target::Local { base: None, head: None }), Report::new(pinned.head.clone()));
+        let session = Session::open(&job, setup, pinned, Budget::new(setup.max_cost))?;
+        let result = session.review(&mut report, None, async || Ok(())).await;
+        session.close(&mut report);
+        result.map(|()| report)
     }
 
     async fn run_locally(&self, setup: &Setup, base: Option<&str>, head: Option<&str>) -> Result<Exit> {
