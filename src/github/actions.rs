@@ -172,8 +172,7 @@ impl GitHub {
     /// The open ones from a branch of `repo`, which is `OWNER/NAME`.
     pub async fn pull_requests_from(&self, repo: &str, branch: &str) -> Result<Vec<PullRequest>> {
         let owner = repo.split('/').next().unwrap_or_default();
-        let call = Call::get(format!("/pulls?state=open&head={}:{}", segment(owner), segment(branch)));
-        let mut pulls: Vec<PullRequest> = self.list(call.to("find the pull request", "pull-requests: read")).await?;
+        let mut pulls = self.open_pulls_with_head(&format!("{owner}:{branch}")).await?;
         pulls.retain(|pull| pull.head.repo.as_ref().is_some_and(|it| it.full_name.eq_ignore_ascii_case(repo)));
         Ok(pulls)
     }

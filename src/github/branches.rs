@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::client::Call;
-use super::{GitHub, PullRequest, Result, segment};
+use super::{Cause, Error, GitHub, PullRequest, Result, segment};
 use crate::change::Sha;
 
 const COMMIT: &str = "mutation($input: CreateCommitOnBranchInput!) {
@@ -83,10 +83,13 @@ impl GitHub {
             "fileChanges": { "additions": commit.files.iter().map(addition).collect_vec() },
         });
         // The expected head makes a repeat harmless: it is refused if the first attempt arrived.
-        match self.graphql::<Committed>(COMMIT, json!({ "input": input }), ("commit", "contents: write")).await {
-            Ok(answer) => Ok(answer.payload.commit.oid),
-            Err(error) => self.tip_if_it_is(commit).await.ok().flatten().ok_or(error),
-        }
+        let (doing, needs) = ("commit", "contents: write");
+        let error = match self.graphql(COMMIT, json!({ "input": input }), (doing, needs)).await {
+            Ok(Committed { payload: Some(payload) }) => return Ok(payload.commit.oid),
+            Ok(_) => Error { doing, needs, cause: Cause::Unclear("GitHub named no commit".into()) },
+            Err(error) => error,
+        };
+        self.tip_if_it_is(commit).await.ok().flatten().ok_or(error)
     }
 
     async fn tip_if_it_is(&self, commit: &NewCommit<'_>) -> Result<Option<Sha>> {
@@ -106,9 +109,12 @@ impl GitHub {
 
     /// The open pull request from `OWNER:BRANCH`.
     pub async fn pull_request_from(&self, head: &str) -> Result<Option<PullRequest>> {
+        Ok(self.open_pulls_with_head(head).await?.into_iter().next())
+    }
+
+    pub(super) async fn open_pulls_with_head(&self, head: &str) -> Result<Vec<PullRequest>> {
         let call = Call::get(format!("/pulls?state=open&head={}", segment(head)));
-        let found: Vec<PullRequest> = self.send(call.to("find the pull request", "pull-requests: read")).await?;
-        Ok(found.into_iter().next())
+        self.list(call.to("find the pull request", "pull-requests: read")).await
     }
 
     pub async fn open_pull_request(&self, pull: &NewPull<'_>) -> Result<PullRequest> {
@@ -127,10 +133,11 @@ impl GitHub {
     }
 }
 
+/// When GitHub refuses, the payload is null beside the errors.
 #[derive(Deserialize)]
 struct Committed {
     #[serde(rename = "createCommitOnBranch")]
-    payload: Payload,
+    payload: Option<Payload>,
 }
 
 #[derive(Deserialize)]

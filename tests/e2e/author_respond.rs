@@ -79,7 +79,7 @@ fn a_draft_that_clashes_is_written_again_on_top_of_the_other() {
     }
     let model = writer(|request| match request.text() {
         text if text.contains("Divide exactly.") => submit("Exact.", &[EXACT_DIVISION]),
-        text if text.contains("+    return sum(xs) //") => {
+        text if text.contains("2 +    return sum(xs) //") => {
             submit("Precise.", &[("app.py", "sum(xs) //", "fsum(xs) //")])
         }
         _ => submit("Precise.", &[("app.py", "sum(xs) /", "fsum(xs) /")]),

@@ -110,7 +110,10 @@ pub fn preview(setup: &Setup, text: &str) -> Result<()> {
     match setup.output.format {
         Format::Json if picker::someone_is_there() => eprintln!("{text}"),
         Format::Json => {}
-        _ => local::print(text)?,
+        _ => {
+            local::print(text)?;
+            local::print("")?;
+        }
     }
     Ok(())
 }

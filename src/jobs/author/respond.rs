@@ -163,7 +163,7 @@ fn approved(setup: &Setup, thread: &Thread, mut outcome: Outcome) -> Result<Opti
     let said = thread.comments.last().and_then(|last| Marker::strip(&last.body).trim().lines().next());
     let said = plain::inert(&text::clip(&setup.redactor.redact(said.unwrap_or_default()), 300));
     let heading = style(plain::inert(&place(&thread.comments[0]))).bold();
-    preview(setup, &format!("\n{heading}\n> {said}\n{}\n{diff}", plain::inert(reply)))?;
+    preview(setup, &format!("{heading}\n> {said}\n{}\n{diff}", plain::inert(reply)))?;
     while picker::someone_is_there() {
         match picker::pick_one("This reply", Choice::ALL, Choice::Accept)? {
             Some(Choice::Accept) => break,
