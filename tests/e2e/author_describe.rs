@@ -114,6 +114,17 @@ fn open_refuses_before_it_spends_or_pushes() {
 }
 
 #[test]
+fn open_never_pushes_to_a_protected_branch() {
+    let desk = Desk::unpushed();
+    desk.github.push_as(&desk.repo, "main", "faster");
+    desk.github.world(|world| world.protected_branches = vec!["faster".into()]);
+
+    desk.curiam(&["open"], &model()).run().exits(2).says("is a protected branch");
+
+    assert_eq!(desk.github.tip("faster"), Some(desk.repo.sha("main")));
+}
+
+#[test]
 fn open_never_forces() {
     let desk = Desk::unpushed();
     let theirs = desk.repo.commit("Theirs", &[("b.py", "")]);

@@ -1,6 +1,6 @@
 use std::os::unix::fs::PermissionsExt;
 
-use curiam_testkit::{Access, Curiam, Fault, Finding, Job, Model, Panel, Reply, Scope, Token, When};
+use curiam_testkit::{Access, Curiam, Fault, Finding, Job, Model, NewPull, Panel, Reply, Scope, Token, When};
 
 use crate::author_support::{Desk, EXACT_DIVISION, Edit, cloud_key, patches, submit, writer};
 use crate::support::{AFTER, BEFORE, BINARY, repo, rounds_down};
@@ -214,4 +214,32 @@ fn a_failed_run_is_fixed_only_on_its_own_commit() {
     desk.asked(pr, "/curiam fix", &model).run().exits(0);
     assert_eq!(desk.github.file("faster", "app.py").unwrap(), BEFORE);
     desk.asked(pr, &format!("/curiam fix --run {run}"), &model).run().exits(2).says("the head has moved");
+}
+
+#[test]
+fn command_fix_takes_the_failed_run_of_its_event_unless_publishing_is_manual() {
+    let (desk, pr) = Desk::unpushed().with_pull();
+    let event =
+        desk.github.workflow_run_event(desk.github.run_on_pull(pr, "CI", vec![Job::new("test", "failure", LOG)]));
+    let model = patches(&[EXACT_DIVISION]);
+    let fix = || Curiam::action(BINARY, &desk.github, &event).input("command", "fix").model(&model);
+
+    assert!(fix().input("publish", "manual").run().exits(0).step_summary.contains("```diff"));
+    assert!(desk.github.writes().is_empty());
+
+    assert_eq!(fix().run().exits(0).output("status"), "complete");
+    assert!(desk.last_comment(pr).contains(&format!("Changed in {}", desk.github.head(pr))));
+}
+
+#[test]
+fn a_fork_gets_a_patch_and_our_branch_of_the_same_name_stays() {
+    let desk = Desk::unpushed();
+    desk.github.push(&desk.repo, "faster");
+    desk.github.push_to_fork("stranger", &desk.repo, "faster");
+    let pr = desk.github.open(NewPull::from_fork("stranger", "faster"));
+    desk.github.run_on_pull(pr, "CI", vec![Job::new("test", "failure", LOG)]);
+
+    desk.asked(pr, "/curiam fix", &patches(&[EXACT_DIVISION])).run().exits(0).says("cannot push to a fork");
+
+    assert_eq!(desk.github.tip("faster"), Some(desk.repo.sha("HEAD")));
 }

@@ -48,10 +48,8 @@ enum Outcome {
 pub async fn run(setup: &Setup, number: Option<u64>) -> Result<Answer> {
     let github = setup.connect()?;
     let pull = open_pull(setup, &github, number).await?;
-    let (threads, report) = tokio::try_join!(
-        async { github.unresolved_threads(pull.number).await.map_err(Into::into) },
-        posting::report_for_anyone(&github, pull.number)
-    )?;
+    let (threads, report) =
+        tokio::try_join!(github.unresolved_threads(pull.number), posting::report_for_anyone(&github, pull.number))?;
     let threads = threads.into_iter().filter(|thread| awaits_an_answer(thread, report.as_ref())).collect_vec();
     if threads.is_empty() {
         return Ok(Answer::new("No open thread is waiting for an answer.", json!({ "threads": [] })));

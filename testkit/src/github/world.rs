@@ -24,6 +24,8 @@ pub struct World {
     pub required_approvals: u64,
     /// Checks that classic protection requires on the default branch.
     pub protection_checks: Vec<String>,
+    /// Branches besides the default one that are protected.
+    pub protected_branches: Vec<String>,
     pub roles: BTreeMap<String, Role>,
     pub issues: BTreeMap<u64, Issue>,
     pub pulls: BTreeMap<u64, Pull>,
@@ -83,6 +85,7 @@ impl World {
             ruleset_checks: Vec::new(),
             required_approvals: 0,
             protection_checks: Vec::new(),
+            protected_branches: Vec::new(),
             roles: roles.map(|(login, role)| (login.to_owned(), role)).into(),
             issues: BTreeMap::new(),
             pulls: BTreeMap::new(),

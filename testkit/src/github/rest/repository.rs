@@ -68,7 +68,8 @@ pub fn permission(world: &World, login: &str) -> Handled {
 
 fn is_protected(world: &World, branch: &str) -> bool {
     let checks = world.protection_checks.len() + world.ruleset_checks.len();
-    branch == DEFAULT_BRANCH && (checks > 0 || world.required_approvals > 0)
+    let has_rules = branch == DEFAULT_BRANCH && (checks > 0 || world.required_approvals > 0);
+    has_rules || world.protected_branches.iter().any(|name| name == branch)
 }
 
 pub fn branches(world: &World, call: &Call) -> Handled {
