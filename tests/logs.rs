@@ -437,3 +437,9 @@ proptest! {
         prop_assert_eq!(&found[0].message, "error: bad");
     }
 }
+
+#[test]
+fn a_failed_hook_ranks_before_the_tests_that_it_cancelled() {
+    let tests: Vec<_> = failures(&fixture("node-hook.log")).into_iter().filter_map(|failure| failure.test).collect();
+    assert_eq!(tests, ["pay", "a"]);
+}

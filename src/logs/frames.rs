@@ -20,6 +20,15 @@ pub fn innermost_first(block: Block) -> Vec<Place> {
     chain.into_iter().rev().flatten().collect()
 }
 
+/// The frames with which a Node process died just above `verdict`, perhaps as TAP comments.
+pub fn node_crash(verdict: Line) -> Vec<Place> {
+    let above = verdict.preceding().take(40).map(|line| line.text().trim_start_matches(['#', ' ']));
+    let stack = above.skip_while(|text| !text.starts_with("Node.js v")).skip_while(|text| !text.starts_with("at "));
+    let mut places: Vec<Place> = stack.take_while(|text| text.starts_with("at ")).filter_map(frame).collect();
+    places.reverse();
+    places
+}
+
 /// The frames of a Python traceback, which prints the innermost last.
 pub fn python(block: Block) -> Vec<Place> {
     block.texts().rev().filter_map(python_frame).collect()

@@ -107,13 +107,19 @@ fn read_output<'w>(name: &str, block: Block<'w>, report: &mut Report) -> Option<
     // The lines of a panic in a doctest count from the start of generated code.
     let doctest = regex!(r"^(?<path>\S+) - .*\(line (?<line>\d+)\)").captures(name);
     draft = draft.at(doctest.as_ref().and_then(Place::captured));
-    draft = match block.lines().find_map(panic) {
+    draft = match fatal_panic(block) {
         Some((message, place)) => draft.message(message).at([place]),
         None => draft.message(block.body().find(|text| starts_with_any(text, &["Error: ", "error", "note: "]))),
     };
     let no_panic = regex!(r"did not panic as expected at (?<path>\S+?):(?<line>\d+)");
     let no_panic = block.texts().find_map(|text| Place::captured(&no_panic.captures(text)?));
     report.add(draft.at(no_panic).traced())
+}
+
+/// The last panic of the thread that panicked first: a thread that panics again caught the one before.
+fn fatal_panic(block: Block<'_>) -> Option<(&str, Place)> {
+    let (thread, _) = block.texts().find_map(|text| text.split_once(" panicked at "))?;
+    block.lines().rev().filter(|line| line.text().starts_with(thread)).find_map(panic)
 }
 
 /// Before Rust 1.73 the message stood in the first line, and now it follows.

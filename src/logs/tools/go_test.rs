@@ -53,7 +53,10 @@ fn read_test<'w>(title: &str, line: Line<'w>, report: &mut Report) -> Option<Blo
     let logged: Vec<Located> = output.iter().flat_map(|block| block.texts()).filter_map(Located::parse).collect();
     // Nothing marks a line as `t.Error` and not `t.Log`, except what it says.
     let complaint = regex!(r"^$|(?i-u:\b(?:got|want|expected|unexpected|error|fail(?:ed)?|mismatch|should)\b)");
-    let at = logged.iter().find(|at| complaint.is_match(at.message())).or(logged.last());
+    let comparison = regex!(r"(?i-u:\b(?:got|want|expected)\b)");
+    let saying =
+        |words: &regex::Regex| logged.iter().find(|at| at.message().is_empty() || words.is_match(at.message()));
+    let at = saying(comparison).or_else(|| saying(complaint)).or(logged.last());
     let subtest = format!(" FAIL: {name}/");
     let mut subtests = line.with_indented().texts();
     let is_subtest = |test: &str| test.strip_prefix(name).is_some_and(|rest| rest.starts_with('/'));

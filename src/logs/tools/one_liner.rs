@@ -19,6 +19,8 @@ const FORMATS: &[Format] = &[
     // A script goes on after an error unless it was told not to, just as after a logged trace.
     Format { tool: "shell", sign: ": line ", kind: Kind::Trace,
         pattern: || regex!(r"^(?<path>\S+): line (?<line>\d+): (?<message>.+)") },
+    Format { tool: "shell", sign: ".sh: ", kind: Kind::Trace,
+        pattern: || regex!(r"^(?<path>\S+\.sh): (?<line>\d+): (?<message>.+)") },
     Format { tool: "php", sign: " error: ", kind: Kind::Error,
         pattern: || regex!(r"^(?:PHP )?(?:Parse|Fatal) error: +(?<message>.+) in (?<path>.+) on line (?<line>\d+)$") },
     Format { tool: "puppet-lint", sign: " on line ", kind: Kind::Error,
@@ -51,6 +53,7 @@ impl Tool for OneLiner {
     fn cues(&self) -> &'static [Cue] {
         &[
             Cue::Holds(": line "),
+            Cue::Holds(".sh: "),
             Cue::Holds(" on line "),
             Cue::Starts("error file="),
             Cue::Starts("warning file="),

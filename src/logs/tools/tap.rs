@@ -36,13 +36,16 @@ impl Tool for Tap {
         let comment = regex!(r"^#.*? (?:file|at) (?<path>\S+?),? line (?<line>\d+)");
         let commented = block.texts().filter_map(|text| Place::captured(&comment.captures(text)?));
         let declared = field("location: '").and_then(|rest| frames::frame(rest.trim_end_matches('\'')));
-        let kind = if block.body().next().is_some() { Kind::Test } else { Kind::Mention };
+        // A cancelled test ranks after the hook or the parent that stopped it.
+        let was_cancelled = field("failureType: ") == Some("'cancelledByParent'");
+        let kind = if block.body().next().is_some() && !was_cancelled { Kind::Test } else { Kind::Mention };
         report.add(
             Draft::new(kind, "tap", block)
                 .named(name)
                 .message(message.map(|text| text.trim_start_matches('#')))
                 .traced()
                 .at(commented)
+                .at(field("exitCode: ").map(|_| frames::node_crash(line)).unwrap_or_default())
                 .at(declared),
         )
     }

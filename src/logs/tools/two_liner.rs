@@ -87,7 +87,8 @@ impl Tool for TwoLiner {
                 (message, line.through(message))
             }
         };
-        let is_warning = starts_with_any(message.text(), &["! ", "⚠", "Warning", "Notice"]);
+        let is_warning = starts_with_any(message.text(), &["! ", "⚠", "Warning", "Notice"])
+            || ["(info): ", "(style): "].iter().any(|level| message.text().contains(level));
         let kind = if is_warning { Kind::Warning } else { Kind::Error };
         let message = message.text().trim_start_matches(['^', '-', '|', '│', '>', '×', '✖', '!', '⚠', ' ']);
         report.add(Draft::new(kind, format.tool, block).message(message).at([place]))

@@ -22,12 +22,14 @@ impl Tool for Vitest {
         let block = block();
         let headings = block.texts().map_while(|text| heading.captures(text));
         let message = block.body().find(|text| !text.starts_with("FAIL  "));
-        let frames = frames::innermost_first(block);
+        // Vite names the file that it could not transform, which no frame does.
+        let unparsed = block.texts().filter_map(|text| Located::parse(text.strip_prefix("File: ")?));
+        let frames: Vec<Place> = unparsed.map(|at| at.place()).chain(frames::innermost_first(block)).collect();
         for (found, own_line) in headings.zip(block.lines()) {
             let own = own_line.through(block.last);
             let draft = match found.name("name") {
                 Some(name) => Draft::test("vitest", &name.as_str().replace(" > ", " › "), own),
-                None => Draft::new(Kind::Test, "vitest", own),
+                None => Draft::test("vitest", &found["path"], own),
             };
             report.add(draft.message(message).at(frames.iter().cloned()).at(Place::captured(&found)));
         }
