@@ -72,7 +72,10 @@ pub fn catch_up(report: &mut Report, posted: &[Finding], same_head: Option<&Repo
             _ => {}
         }
     }
-    report.overridden = report.overridden.take().or(same_head.and_then(|stored| stored.overridden.clone()));
+    // On a new base the same head is another change than the one that was overridden.
+    let same_change =
+        same_head.filter(|stored| stored.base.as_ref().zip(report.base.as_ref()).is_none_or(|(was, is)| was == is));
+    report.overridden = report.overridden.take().or(same_change.and_then(|stored| stored.overridden.clone()));
 }
 
 #[cfg(test)]

@@ -282,3 +282,17 @@ fn a_finding_that_was_left_out_of_a_published_report_still_blocks_after_a_dismis
     assert_eq!(scene.status().unwrap(), "failure");
     assert_lacks(&scene.page(), "rounds down");
 }
+
+#[test]
+fn an_override_does_not_follow_the_head_to_another_base() {
+    let repo = curiam_testkit::Repo::with(&[("app.py", crate::support::BEFORE)]);
+    repo.git(&["branch", "release"]);
+    repo.commit("Move on", &[("notes.py", "x = 1\n")]);
+    repo.branch("faster").commit("Speed up", &[("app.py", crate::support::AFTER)]);
+    let scene = Scene::of(repo);
+    scene.action(&blocking()).run().exits(1);
+    command(&scene, "/curiam override small enough");
+
+    let retargeted = scene.github.retargeted_event(scene.pr, "release");
+    Curiam::action(BINARY, &scene.github, &retargeted).model(&blocking()).run().exits(1);
+}
