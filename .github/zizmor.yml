@@ -11,6 +11,3 @@ rules:
   # A model's key is for every pull request, so there is no deployment to put behind an environment.
   secrets-outside-env:
     disable: true
-  # This starter has no step but curiam, which checks the commenter's role and runs no code of the change.
-  dangerous-triggers:
-    ignore: [comments.yml]

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use http::Method;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
@@ -12,15 +11,6 @@ use super::{GitHub, PullRequest, Result, segment};
 
 const READY: &str =
     "mutation($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { pullRequest { id } } }";
-
-#[derive(Deserialize)]
-pub struct Issue {
-    pub state: String,
-    pub title: String,
-    pub body: Option<String>,
-    /// Present when the number is that of a pull request.
-    pub pull_request: Option<IgnoredAny>,
-}
 
 /// What a branch asks of a pull request. Without administration rights, classic protection shows only its checks.
 pub struct MergeRules {
@@ -31,10 +21,6 @@ pub struct MergeRules {
 }
 
 impl GitHub {
-    pub async fn issue(&self, number: u64) -> Result<Issue> {
-        self.send(Call::get(format!("/issues/{number}")).to("read the issue", "issues: read")).await
-    }
-
     pub async fn set_pull_body(&self, number: u64, body: &str) -> Result<()> {
         let call = Call::write(Method::PATCH, format!("/pulls/{number}"), json!({ "body": body }));
         self.send::<IgnoredAny>(call.to("edit the description", "pull-requests: write")).await.map(drop)

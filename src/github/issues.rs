@@ -8,17 +8,18 @@ use serde_json::json;
 use super::client::Call;
 use super::{GitHub, Result};
 
+#[derive(Deserialize)]
+pub struct Issue {
+    pub state: String,
+    pub title: String,
+    pub body: Option<String>,
+    /// Present when the number is that of a pull request.
+    pub pull_request: Option<IgnoredAny>,
+}
+
 impl GitHub {
-    /// `None` if the number is that of a pull request.
-    pub async fn issue_body(&self, number: u64) -> Result<Option<String>> {
-        #[derive(Deserialize)]
-        struct Answer {
-            body: Option<String>,
-            pull_request: Option<IgnoredAny>,
-        }
-        let issue: Answer =
-            self.send(Call::get(format!("/issues/{number}")).to("read the issue", "issues: write")).await?;
-        Ok(issue.pull_request.is_none().then(|| issue.body.unwrap_or_default()))
+    pub async fn issue(&self, number: u64) -> Result<Issue> {
+        self.send(Call::get(format!("/issues/{number}")).to("read the issue", "issues: read")).await
     }
 
     pub async fn set_issue_body(&self, number: u64, body: &str) -> Result<()> {

@@ -24,13 +24,14 @@ use secrecy::SecretString;
 use url::Url;
 
 pub use actions::{WorkflowJob, WorkflowRun};
-pub use authoring::{Issue, MergeRules};
+pub use authoring::MergeRules;
 pub use branches::{NewCommit, NewPull};
 pub use checks::CheckRun;
 pub use client::GitHub;
 pub use comments::Comment;
 pub use error::{Cause, Error, Result};
 pub use identity::User;
+pub use issues::Issue;
 pub use job_log::JobLogs;
 pub use pulls::{Comparison, PullFile, PullRequest};
 pub use repo_name::RepoName;

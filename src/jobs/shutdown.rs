@@ -57,16 +57,21 @@ impl Drop for Shutdown {
     }
 }
 
-/// Ends a container's first process on a signal that no job is listening for, as the system ends any other.
+/// Ends the process on a signal that no job is listening for. The system would not end a container's first
+/// process, and on a terminal it would leave a question's cursor hidden.
 pub fn exit_on_unheard_signals() {
-    if std::process::id() != 1 {
+    let on_terminal = crate::local::picker::someone_is_there();
+    if std::process::id() != 1 && !on_terminal {
         return;
     }
-    let watch = async {
+    let watch = async move {
         let mut shutdown = Shutdown::listen()?;
         loop {
             let signalled = shutdown.unless_cancelled(std::future::pending::<Result<()>>()).await;
             if signalled.is_err() && LISTENERS.load(Ordering::SeqCst) == 1 {
+                if on_terminal {
+                    console::Term::stderr().show_cursor()?;
+                }
                 std::process::exit(Exit::Incomplete as i32);
             }
         }

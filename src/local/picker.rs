@@ -5,10 +5,6 @@ use std::io::{ErrorKind, IsTerminal};
 use anyhow::Result;
 use dialoguer::theme::ColorfulTheme;
 use dialoguer::{Input, MultiSelect, Select};
-use futures::FutureExt;
-
-/// What a shell reports for a process that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
 
 pub fn someone_is_there() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
@@ -33,16 +29,12 @@ pub fn edit_line(prompt: &str, text: &str) -> Result<String> {
     Ok(typed.unwrap_or_else(|| text.to_owned()))
 }
 
-/// A question hides the cursor, and Ctrl-C must not end the process before it is shown again.
+/// A question hides the cursor, and leaves it hidden on Ctrl-C.
 fn ask<T>(question: impl FnOnce(&ColorfulTheme) -> dialoguer::Result<Option<T>>) -> Result<Option<T>> {
-    let mut interrupt = Box::pin(tokio::signal::ctrl_c());
-    // The first poll installs the handler. It stays for good, so a later Ctrl-C has to be acted on too.
-    interrupt.as_mut().now_or_never().transpose()?;
-    tokio::spawn(interrupt.map(|_| -> () { std::process::exit(INTERRUPTED) }));
     match question(&ColorfulTheme::default()) {
         Err(dialoguer::Error::IO(error)) if error.kind() == ErrorKind::Interrupted => {
             console::Term::stderr().show_cursor()?;
-            std::process::exit(INTERRUPTED)
+            anyhow::bail!("interrupted")
         }
         answer => Ok(answer?),
     }

@@ -31,7 +31,8 @@ pub async fn deliver(setup: &Setup, github: &GitHub, digest: &Digest, issue: Opt
 /// The issue is read last thing before it is written, which gives an edit by a person the best chance.
 async fn update_issue(github: &GitHub, digest: &Digest, number: u64) -> Result<()> {
     let setting = format!("{}, `triage.digest_issue`", settings::PATH);
-    let body = github.issue_body(number).await.map_err(|error| blame_input(error, &setting))?;
+    let issue = github.issue(number).await.map_err(|error| blame_input(error, &setting))?;
+    let body = issue.pull_request.is_none().then(|| issue.body.unwrap_or_default());
     let body = body.ok_or_else(|| bad_input!("{setting}: {number} is a pull request. Name an issue."))?;
     let updated = render::triage::in_issue(&body, digest, &Links { repo_url: github.web_url() })
         .ok_or_else(|| bad_input!("{setting}: issue {number} has no room for the digest. Shorten its text."))?;
