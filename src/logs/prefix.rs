@@ -96,7 +96,8 @@ fn package(line: &str) -> Option<(&str, &str)> {
     }
     if let Some(name) = name.strip_suffix(':') {
         let ends_in_line_number = name.ends_with(|c: char| c.is_ascii_digit()) && name.contains(':');
-        let is_package = name.contains(['-', '/', ':']) && !ends_in_line_number;
+        // Ruff labels a syntax error with a name that could be a package's.
+        let is_package = name.contains(['-', '/', ':']) && !ends_in_line_number && name != "invalid-syntax";
         return Some((name, after_space(rest).filter(|_| is_package)?));
     }
     if name.ends_with("-1") || name.ends_with("_1") {

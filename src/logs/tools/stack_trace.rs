@@ -59,8 +59,10 @@ fn read_frames<'w>(frames: Block<'w>, report: &mut Report) -> Option<Block<'w>> 
     let above = frames.first.preceding().take(12).take_while(|above| !above.text().starts_with("at "));
     let heading = above.into_iter().find(|above| names_exception.is_match(above.text()))?;
     // Node prints the throwing line first; for a syntax error, no frame names it.
-    let source = heading.preceding().take(5).filter(|above| above.indent() == 0).find_map(|above| {
-        Located::parse(above.text()).filter(|at| at.rest.is_empty() && heading.text().starts_with("SyntaxError"))
+    let source = heading.preceding().take(5).find_map(|above| {
+        let after_mocha = above.text().strip_prefix("Exception during run: ");
+        Located::parse(after_mocha.or((above.indent() == 0).then(|| above.text()))?)
+            .filter(|at| at.rest.is_empty() && heading.text().starts_with("SyntaxError"))
     });
     let draft = Draft::new(Kind::Trace, "exception", heading.through(frames.last));
     report.add(draft.message(heading.text()).at(source.map(|at| at.place())).traced())

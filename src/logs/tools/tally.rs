@@ -48,6 +48,7 @@ impl Tool for Tally {
         let passed = regex!(
             r"(?x)^(?:=+\ |Tests:?\ +|Summary\ \[.*run:\ )?(?:\d+\ (?:skipped|todo),\ )*\d+\ (?:tests?\ )?(?:passed|passing)\b
     | ^test\ result:\ ok | ^BUILD\ SUCCESS | ^Build\ succeeded | ^OK(?:$|\ \() | ^ok\ \ \t | ^Passed!
+    | ^(?:=+\ )?(?:\d+\ (?:skipped|deselected),\ )*\d+\ x(?:failed|passed)\b
     | ^0\ Error\(s\) | ^\d+\ flaky$
     | ^\d+\ (?:examples?|specs?|tests?|runs,\ \d+\ assertions),\ 0\ failures | ^100%\ tests\ passed
     | ^[\#ℹ]\ fail\ 0 | ^\[\ \ PASSED\ \ \] | ^All\ (?:checks|tests)\ passed | ^Success(?::|fully\ (?:built|installed))"
