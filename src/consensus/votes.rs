@@ -57,7 +57,9 @@ fn recheck(finding: &mut Finding, votes: Vec<Vote>) {
         settle(finding);
     } else if let Some(refutation) = refutation {
         finding.status = FindingStatus::Resolved;
-        finding.reason = Some(format!("Fixed, says {}: {}", refutation.seat, refutation.reason));
+        // A seat often begins with the very word.
+        let why = refutation.reason.trim_start_matches("Fixed:").trim_start_matches("Fixed.").trim_start();
+        finding.reason = Some(format!("Fixed, says {}: {why}", refutation.seat));
     }
 }
 
@@ -166,6 +168,17 @@ mod tests {
         assert_eq!(rechecked(Refute, Unsure), Resolved);
         assert_eq!(rechecked(Refute, Confirm), Open);
         assert_eq!(rechecked(Unsure, Unsure), ConsensusReady);
+    }
+
+    #[test]
+    fn the_reason_for_a_fix_says_so_once() {
+        let earlier = Finding { due: Some(Due::Recheck), ..sample("engineer", Priority::P1, 1, "t") };
+        let mut fixed = ballot("qa", 1, Refute);
+        fixed.vote.reason = "Fixed: it has a guard.".into();
+        assert_eq!(
+            tally(vec![earlier], vec![fixed], FindingId(1))[0].reason.as_deref(),
+            Some("Fixed, says qa: it has a guard.")
+        );
     }
 
     #[test]

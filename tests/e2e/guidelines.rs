@@ -18,7 +18,7 @@ fn only_the_trusted_rules_for_the_changed_files_reach_finders_and_voters() {
         ("agents.md", "sent-agents"),
         ("api/CLAUDE.md", "sent-nested"),
         ("web/AGENTS.md", "kept-nested"),
-        ("REVIEW.md", "sent-review"),
+        ("REVIEW.md", "# Review\rsent-review\r"),
         (".github/copilot-instructions.md", "sent-copilot"),
         (".github/instructions/deep/py.instructions.md", "---\r\napplyTo: \"**/*.py\"\r\n---\r\nsent-apply"),
         (".github/instructions/ts.instructions.md", "---\napplyTo: \"**/*.ts\"\n---\nkept-apply"),
