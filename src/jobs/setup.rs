@@ -85,7 +85,10 @@ impl Setup {
         let (dir, remote) = (self.repo_dir.clone(), github.git_remote());
         let find = move || {
             let suffices = |checkout: &Repo| checkout.holds(&commits) && (depth == 1 || !checkout.is_shallow());
-            Repo::discover(&dir).ok().filter(suffices).map_or_else(|| Repo::fetch(&remote, &commits, depth), Ok)
+            match Repo::discover(&dir).ok() {
+                Some(checkout) if suffices(&checkout) => Ok(checkout),
+                checkout => Repo::fetch(&remote, &commits, depth, checkout.as_ref()),
+            }
         };
         tokio::task::spawn_blocking(find).await?
     }

@@ -1,6 +1,7 @@
 //! Fetches commits into a temporary repository, which leaves the user's checkout alone.
 
 use std::time::Duration;
+use std::{fs, slice};
 
 use anyhow::{Context, Result, anyhow};
 use backon::BlockingRetryable;
@@ -11,11 +12,13 @@ use itertools::Itertools;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
-use super::{Repo, configure};
+use super::{Repo, configure, oid};
 use crate::change::Sha;
 use crate::net::{self, Network};
 
 const STALL_TIMEOUT: Duration = Duration::from_secs(60);
+/// The depth that libgit2 takes for no limit.
+const WHOLE_HISTORY: i32 = 0;
 
 #[derive(Clone)]
 pub struct Remote {
@@ -26,7 +29,8 @@ pub struct Remote {
 
 impl Repo {
     /// One fetch for all `commits`, with `depth` commits of history each: every fetch costs the whole ref list.
-    pub fn fetch(remote: &Remote, commits: &[Sha], depth: i32) -> Result<Self> {
+    /// A full `checkout` that has one of them lends its objects, and then only the rest is fetched.
+    pub fn fetch(remote: &Remote, commits: &[Sha], depth: i32, checkout: Option<&Self>) -> Result<Self> {
         configure();
         let timeout = STALL_TIMEOUT.min(remote.network.timeout).as_millis() as i32;
         // SAFETY: a job fetches from one thread at a time, and nothing else reads these options.
@@ -42,7 +46,10 @@ impl Repo {
             .tempdir()
             .context("cannot make a temporary folder; set TMPDIR")?;
         let handle = Repository::init_bare(scratch.path())?;
-        let refspecs = commits.iter().unique().map(|commit| format!("+{commit}:refs/curiam/{commit}")).collect_vec();
+        let lent = checkout.map(|checkout| checkout.lend(commits, &handle)).transpose()?.unwrap_or_default();
+        let depth = if lent.is_empty() { depth } else { WHOLE_HISTORY };
+        let wanted = commits.iter().unique().filter(|commit| !lent.contains(commit));
+        let refspecs = wanted.map(|commit| format!("+{commit}:refs/curiam/{commit}")).collect_vec();
 
         let attempt =
             || handle.remote_anonymous(remote.url.as_str())?.fetch(&refspecs, Some(&mut options(remote, depth)), None);
@@ -52,6 +59,24 @@ impl Repo {
             anyhow!("cannot fetch from {}: {}. {remedy}", remote.url, error.message())
         })?;
         Ok(Self::new(handle, Some(scratch)))
+    }
+
+    /// Lets `borrower` read those of `commits` that are here with all their history, and returns them.
+    fn lend<'a>(&self, commits: &'a [Sha], borrower: &Repository) -> Result<Vec<&'a Sha>> {
+        let is_whole = |commit: &&Sha| !self.is_shallow() && self.holds(slice::from_ref(commit));
+        let held = commits.iter().unique().filter(is_whole).collect_vec();
+        if held.is_empty() {
+            return Ok(held);
+        }
+        let objects = self.with(|handle| Ok(handle.commondir().join("objects")))?;
+        // The file serves handles that are opened later, and the call serves this one.
+        fs::write(borrower.path().join("objects/info/alternates"), objects.as_os_str().as_encoded_bytes())?;
+        borrower.odb()?.add_disk_alternate(&objects.to_string_lossy())?;
+        for commit in &held {
+            // A fetch tells the server that it has what its refs reach.
+            borrower.reference(&format!("refs/curiam/{commit}"), oid(commit)?, true, "")?;
+        }
+        Ok(held)
     }
 }
 

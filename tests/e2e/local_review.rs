@@ -132,6 +132,21 @@ fn a_pull_request_is_reviewed_without_touching_the_checkout_or_github() {
 }
 
 #[test]
+fn a_pull_request_is_fetched_without_what_the_checkout_has() {
+    let scene = Scene::usual();
+    let checkout = scene.github.checkout(&["--single-branch", "--branch=main"]);
+    let elsewhere = Repo::empty();
+    let linked = elsewhere.path().join("linked");
+    checkout.git(&["worktree", "add", "--detach", linked.to_str().unwrap()]);
+
+    let run = scene.cli(&["review", "--pr", "1", "--repo-dir", linked.to_str().unwrap()]);
+    run.model(&blocking()).run().exits(1).says("The mean rounds down");
+
+    let offer = format!("have {}", checkout.sha("main"));
+    assert!(scene.github.requests().iter().any(|it| it.request.to_string().contains(&offer)), "no `{offer}`");
+}
+
+#[test]
 fn the_publish_flag_posts_with_gh_token_and_a_named_repository() {
     let scene = Scene::usual();
     let run = scene.cli(&["review", "--pr", "1", "--publish", "--repo", "acme/widgets"]);

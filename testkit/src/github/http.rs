@@ -114,7 +114,11 @@ fn describe(listener: Origin, enterprise: bool, parts: &Parts, body: &[u8]) -> E
         path: path.to_owned(),
         query: url::form_urlencoded::parse(query).into_owned().collect(),
         headers: crate::server::header_map(&parts.headers),
-        request: serde_json::from_slice(body).unwrap_or_default(),
+        request: if path.ends_with("git-upload-pack") {
+            String::from_utf8_lossy(body).into()
+        } else {
+            serde_json::from_slice(body).unwrap_or_default()
+        },
         status: None,
         response: Value::Null,
         injected: false,

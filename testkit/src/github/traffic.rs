@@ -30,7 +30,7 @@ pub struct Exchange {
     pub query: BTreeMap<String, String>,
     #[serde(skip)]
     pub headers: BTreeMap<String, String>,
-    /// The JSON body, or null.
+    /// The JSON body, the text of a git fetch, or null.
     pub request: Value,
     /// `None` if it is in flight, stalled or was cut.
     pub status: Option<u16>,
