@@ -6,8 +6,8 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-/// Each folder that holds `path`, with a trailing slash, and the root as the empty string.
-pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+/// Each folder that holds `path`, with a trailing slash, outermost first. The root is the empty string.
+pub fn folders_above(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     [""].into_iter().chain(path.match_indices('/').map(|(slash, _)| &path[..=slash]))
 }
 

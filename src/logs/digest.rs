@@ -11,7 +11,8 @@ use super::conclude::FailedStep;
 use super::excerpt::Quote;
 use super::extraction::Extraction;
 use super::finding::{Finding, Kind};
-use super::text::{clip, gist, shape, starts_with_any};
+use super::text::{gist, shape, starts_with_any};
+use crate::text::clip;
 
 pub const BYTES_PER_TOKEN: usize = 4;
 const GAP: &str = "…\n";

@@ -3,8 +3,9 @@
 use super::frames::is_stack_line;
 use super::infrastructure::Infrastructure;
 use super::place::is_dependency;
-use super::text::{clip, has_words, starts_with_any};
+use super::text::{has_words, starts_with_any};
 use super::window::{Block, Line};
+use crate::text::clip;
 
 const MAX_LINE_BYTES: usize = 400;
 /// How many lines at the start of a report are kept for their position alone.
@@ -20,7 +21,7 @@ pub struct Quote {
 
 impl From<Line<'_>> for Quote {
     fn from(line: Line) -> Self {
-        Self { number: line.number(), text: clip(line.raw(), MAX_LINE_BYTES) }
+        Self { number: line.number(), text: clip(line.raw(), MAX_LINE_BYTES).into_owned() }
     }
 }
 

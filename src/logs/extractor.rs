@@ -7,8 +7,9 @@ use super::extraction::Extraction;
 use super::lines::Lines;
 use super::scan::Scan;
 use super::sniff::{self, NotALog, SAMPLE_BYTES};
-use super::text::{clip, starts_with_any};
+use super::text::starts_with_any;
 use super::window::{EXIT_MARKER, Window};
+use crate::text::clip;
 
 const MAX_HEADER_LINES: usize = 200;
 
@@ -102,7 +103,7 @@ impl Steps {
             return self.open(line, false);
         }
         if let Some(job) = line.strip_prefix("Complete job name: ") {
-            self.extraction.job.get_or_insert_with(|| clip(job, 200));
+            self.extraction.job.get_or_insert_with(|| clip(job, 200).into_owned());
         }
         if self.step.in_header && self.step.read_header(line) {
             return;
@@ -128,7 +129,7 @@ impl Steps {
 
     fn open(&mut self, title: &str, in_header: bool) {
         self.close(false);
-        self.step.header.push(clip(title, 200));
+        self.step.header.push(clip(title, 200).into_owned());
         self.step.in_header = in_header;
     }
 
@@ -165,7 +166,7 @@ impl Step {
             return line == "##[endgroup]";
         }
         self.is_script |= line.starts_with("shell: ");
-        self.header.push(clip(line, 300));
+        self.header.push(clip(line, 300).into_owned());
         self.in_header = self.header.len() < MAX_HEADER_LINES;
         true
     }

@@ -4,8 +4,9 @@ use super::excerpt::{self, Quote};
 use super::frames;
 use super::infrastructure::Infrastructure;
 use super::place::Place;
-use super::text::{clip, has_words};
+use super::text::has_words;
 use super::window::{Block, Line};
+use crate::text::clip;
 
 const MAX_MESSAGE_BYTES: usize = 500;
 const MAX_NAME_BYTES: usize = 1000;
@@ -88,14 +89,14 @@ impl<'a> Draft<'a> {
     }
 
     pub fn named(mut self, test: &str) -> Self {
-        self.test = Some(clip(test.trim(), MAX_NAME_BYTES));
+        self.test = Some(clip(test.trim(), MAX_NAME_BYTES).into_owned());
         self
     }
 
     /// Without a message, the first text below the heading serves, or else the heading.
     pub fn message<'m>(mut self, message: impl Into<Option<&'m str>>) -> Self {
         let message = message.into().map(str::trim).filter(|text| !text.is_empty());
-        self.message = message.map(|text| clip(text, MAX_MESSAGE_BYTES));
+        self.message = message.map(|text| clip(text, MAX_MESSAGE_BYTES).into_owned());
         self
     }
 
@@ -141,8 +142,8 @@ fn opening(block: Block) -> String {
     let mut texts = block.body().filter(|text| has_words(text) && !frames::is_stack_line(text));
     let first = texts.next().unwrap_or(block.first.text());
     match texts.next().filter(|_| first.ends_with(':')) {
-        Some(second) => clip(&format!("{first} {second}"), MAX_MESSAGE_BYTES),
-        None => clip(first, MAX_MESSAGE_BYTES),
+        Some(second) => clip(&format!("{first} {second}"), MAX_MESSAGE_BYTES).into_owned(),
+        None => clip(first, MAX_MESSAGE_BYTES).into_owned(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::text::clip;
+use crate::text::clip;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,7 +33,8 @@ impl Infrastructure {
         );
         let is_own_server =
             kind == Outage::Network && regex!(r"localhost|127\.0\.0\.1|0\.0\.0\.0|::1\b|testserver").is_match(&lower);
-        (!is_harmless.is_match(&lower) && !is_own_server).then(|| Self { kind, evidence: clip(line.trim(), 500) })
+        (!is_harmless.is_match(&lower) && !is_own_server)
+            .then(|| Self { kind, evidence: clip(line.trim(), 500).into_owned() })
     }
 
     /// As [`Self::recognize`], for a line of a test's report. Only an error that was raised counts,

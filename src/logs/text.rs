@@ -15,15 +15,6 @@ pub fn compile(pattern: &str) -> Regex {
     Regex::new(&ascii).expect("patterns are constants")
 }
 
-/// The start of `text`, with an ellipsis if it was cut to fit `max_bytes`.
-pub fn clip(text: &str, max_bytes: usize) -> String {
-    if text.len() <= max_bytes {
-        return text.to_owned();
-    }
-    let end = text.floor_char_boundary(max_bytes.saturating_sub('…'.len_utf8()));
-    format!("{}…", &text[..end])
-}
-
 /// The number at the start of `text`, and what follows it.
 pub fn leading_number(text: &str) -> Option<(u32, &str)> {
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();

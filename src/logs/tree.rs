@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::place::{Place, is_absolute};
+use crate::change::file_name;
 
 /// Folders of build output: a copy of a file in there has other line numbers.
 const GENERATED: &[&str] = &["build", "dist", "out", "target", "obj", "gen", "generated", ".next"];
@@ -127,10 +128,6 @@ fn longest_suffix<'a>(files: &[&'a str], path: &str) -> Option<&'a str> {
 /// By whole components.
 fn ends_with(path: &str, suffix: &str) -> bool {
     path.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn without_parents(path: &str) -> &str {

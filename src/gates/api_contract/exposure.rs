@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::change::{extension, file_name, stem, subject_of_test};
+use crate::change::{extension, file_name, folders_above, stem, subject_of_test};
 use crate::contract::{Declaration, Surface};
 use crate::repo::Snapshot;
 use crate::syntax::Language;
@@ -81,7 +81,8 @@ impl<'a> Exposure<'a> {
 
     fn is_in_private_package(&mut self, path: &str) -> bool {
         let is_private = |manifest: &str| serde_json::from_str::<Value>(manifest).is_ok_and(|it| it["private"] == true);
-        folders_above(path).find_map(|folder| self.text(format!("{folder}package.json")).map(is_private)) == Some(true)
+        folders_above(path).rev().find_map(|folder| self.text(format!("{folder}package.json")).map(is_private))
+            == Some(true)
     }
 
     /// Climbs from the file's module to the root of its crate. A private module on the way hides the
@@ -93,7 +94,7 @@ impl<'a> Exposure<'a> {
         let module_path = path.trim_end_matches(".rs").trim_end_matches("/mod");
         let mut module = file_name(module_path);
         let mut is_reachable = true;
-        for folder in folders_above(module_path) {
+        for folder in folders_above(module_path).rev() {
             let beside = format!("{}.rs", folder.trim_end_matches('/'));
             let parents = [format!("{folder}lib.rs"), format!("{folder}mod.rs"), beside, format!("{folder}main.rs")];
             let Some(parent) = parents.into_iter().find(|parent| self.text(parent.clone()).is_some()) else { break };
@@ -110,11 +111,6 @@ impl<'a> Exposure<'a> {
         }
         is_reachable
     }
-}
-
-/// Nearest first, each with its trailing slash, and the empty root last.
-fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]).chain([""])
 }
 
 fn declares_private_module(source: &str, module: &str) -> bool {
