@@ -6,7 +6,7 @@ use anyhow::Result;
 use git2::build::TreeUpdateBuilder;
 use git2::{DiffFormat, DiffOptions, FileMode, Repository, Signature};
 
-use super::{Repo, Snapshot, oid, sha};
+use super::{Repo, Snapshot, oid, scratch_repository, sha};
 use crate::change::Mode;
 
 impl Snapshot {
@@ -52,8 +52,7 @@ impl Repo {
         if self.0.scratch.is_some() {
             return Ok(self.clone());
         }
-        let scratch = tempfile::Builder::new().prefix("curiam-").tempdir()?;
-        Repository::init_bare(scratch.path())?;
+        let (scratch, _) = scratch_repository()?;
         Ok(Self::new(self.open_handle()?, Some(scratch)))
     }
 }

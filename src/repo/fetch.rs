@@ -3,7 +3,7 @@
 use std::time::Duration;
 use std::{fs, slice};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use backon::BlockingRetryable;
 use git2::{
     AutotagOption, Cred, ErrorClass, ErrorCode, FetchOptions, ProxyOptions, RemoteCallbacks, RemoteRedirect, Repository,
@@ -12,7 +12,7 @@ use itertools::Itertools;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
-use super::{Repo, configure, oid};
+use super::{Repo, configure, oid, scratch_repository};
 use crate::change::Sha;
 use crate::net::{self, Network};
 
@@ -41,11 +41,7 @@ impl Repo {
                 git2::opts::set_ssl_cert_file(file)?;
             }
         }
-        let scratch = tempfile::Builder::new()
-            .prefix("curiam-")
-            .tempdir()
-            .context("cannot make a temporary folder; set TMPDIR")?;
-        let handle = Repository::init_bare(scratch.path())?;
+        let (scratch, handle) = scratch_repository()?;
         let lent = checkout.map(|checkout| checkout.lend(commits, &handle)).transpose()?.unwrap_or_default();
         let depth = if lent.is_empty() { depth } else { WHOLE_HISTORY };
         let wanted = commits.iter().unique().filter(|commit| !lent.contains(commit));

@@ -128,6 +128,14 @@ fn read_blob_within(handle: &Repository, id: Oid, max_bytes: usize) -> Result<Op
     Ok(Some(objects.read(id).with_context(missing)?.data().to_vec()))
 }
 
+/// An empty bare repository, which is removed when its folder is dropped.
+fn scratch_repository() -> Result<(TempDir, Repository)> {
+    let folder =
+        tempfile::Builder::new().prefix("curiam-").tempdir().context("cannot make a temporary folder; set TMPDIR")?;
+    let handle = Repository::init_bare(folder.path())?;
+    Ok((folder, handle))
+}
+
 fn configure() {
     static ONCE: Once = Once::new();
     // SAFETY: these set libgit2's globals, once, before any repository is open.

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use git2::{Repository, Signature};
+use git2::Signature;
 
-use super::{Repo, configure, sha};
+use super::{Repo, configure, scratch_repository, sha};
 use crate::change::Sha;
 
 impl Repo {
@@ -28,8 +28,7 @@ impl Repo {
     /// A temporary repository, and its one commit, which has no file.
     pub fn empty() -> Result<(Self, Sha)> {
         configure();
-        let scratch = tempfile::Builder::new().prefix("curiam-").tempdir()?;
-        let handle = Repository::init_bare(scratch.path())?;
+        let (scratch, handle) = scratch_repository()?;
         let commit = {
             let tree = handle.find_tree(handle.treebuilder(None)?.write()?)?;
             let author = Signature::now("curiam", "curiam@localhost")?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use git2::{Index, IndexEntryExtendedFlag, Odb, Repository, Signature, Status, StatusOptions};
 
-use super::{Repo, oid, sha};
+use super::{Repo, oid, scratch_repository, sha};
 use crate::change::Sha;
 use crate::error::bad_input;
 
@@ -27,8 +27,7 @@ impl Repo {
                 "a bare repository has no working tree. Name two revisions with `--base` and `--head`."
             ));
         }
-        let scratch = tempfile::Builder::new().prefix("curiam-").tempdir()?;
-        Repository::init_bare(scratch.path())?;
+        let (scratch, _) = scratch_repository()?;
         let objects = Repository::open_bare(scratch.path())?;
         let objects: Odb<'_> = objects.odb()?;
         objects.add_disk_alternate(&handle.commondir().join("objects").to_string_lossy())?;
