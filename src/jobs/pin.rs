@@ -42,9 +42,7 @@ pub struct Pinned {
 impl Pinned {
     /// Reads the change.
     pub async fn subject(&self, setup: &Setup) -> Result<Arc<Subject>> {
-        let (base, head) = (self.merge_base.clone(), self.head.clone());
-        let (ignore, redactor) = (self.settings.ignore.clone(), setup.redactor.clone());
-        Ok(self.repo.run(move |repo| Subject::new(repo, base, head, ignore, redactor)).await?.into())
+        setup.subject(&self.repo, &self.merge_base, &self.head, self.settings.ignore.clone()).await
     }
 
     /// What the seats are told besides the diff, with credentials hidden.

@@ -1,14 +1,17 @@
 //! All that a job is told from outside: flags, inputs and the environment, already checked.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::Output;
 use crate::change::Sha;
 use crate::consensus::signals::FailOn;
+use crate::context::Subject;
 use crate::error::bad_input;
 use crate::github::{Access, GitHub, PullRequest, RepoName};
+use crate::globs::Globs;
 use crate::model::{self, Choice, Models};
 use crate::net::Network;
 use crate::panel::Seat;
@@ -91,6 +94,12 @@ impl Setup {
             }
         };
         tokio::task::spawn_blocking(find).await?
+    }
+
+    /// Reads the change from `base` to `head`, with this run's credentials hidden.
+    pub async fn subject(&self, repo: &Repo, base: &Sha, head: &Sha, ignore: Globs) -> Result<Arc<Subject>> {
+        let (base, head, redactor) = (base.clone(), head.clone(), self.redactor.clone());
+        Ok(repo.run(move |repo| Subject::new(repo, base, head, ignore, redactor)).await?.into())
     }
 
     /// A seat on the run's model, for a job that cannot do without one.

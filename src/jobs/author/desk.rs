@@ -47,8 +47,7 @@ impl<'a> Desk<'a> {
 
     /// The change from a commit to one that a patch made.
     pub async fn subject(&self, base: &Sha, head: &Snapshot, ignore: Globs) -> Result<Arc<Subject>> {
-        let (base, tip, redactor) = (base.clone(), head.commit().clone(), self.setup.redactor.clone());
-        Ok(head.repo().run(move |repo| Subject::new(repo, base, tip, ignore, redactor)).await?.into())
+        self.setup.subject(head.repo(), base, head.commit(), ignore).await
     }
 
     /// What the whole panel finds in the pinned change, paid for from this budget.

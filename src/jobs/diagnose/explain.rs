@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 
 use crate::change::Sha;
-use crate::context::Subject;
 use crate::jobs::Setup;
 use crate::jobs::shutdown::unless_cancelled;
 use crate::local::Progress;
@@ -41,9 +40,8 @@ pub async fn add(setup: &Setup, diagnosis: &mut Diagnosis, code: impl Future<Out
     let ask = async {
         let Code { repo, base, head, settings } = code.await?;
         let seat = setup.seat(LEAD, &settings)?;
-        let (ignore, redactor) = (settings.ignore.clone(), setup.redactor.clone());
-        let subject = repo.run(move |repo| Subject::new(repo, base, head, ignore, redactor)).await?;
-        let bench = Bench::new(subject.into(), &settings, budget.clone(), progress.clone());
+        let subject = setup.subject(&repo, &base, &head, settings.ignore.clone()).await?;
+        let bench = Bench::new(subject, &settings, budget.clone(), progress.clone());
         Ok(panel::explain(&bench, &seat, &settings.language, diagnosis).await?)
     };
     let result = tokio::time::timeout(PATIENCE, unless_cancelled(ask)).await;
