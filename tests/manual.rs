@@ -1,6 +1,7 @@
 //! The reference tables of the manual agree with the code.
 
 use std::fs;
+use std::process::Command;
 
 use curiam::settings::Settings;
 use regex::Regex;
@@ -8,6 +9,12 @@ use regex::Regex;
 fn read(path: &str) -> String {
     fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR")))
         .unwrap_or_else(|error| panic!("{path}: {error}"))
+}
+
+fn curiam(arguments: &[&str]) -> String {
+    let output = Command::new(env!("CARGO_BIN_EXE_curiam")).args(arguments).env_clear().output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
 }
 
 fn matches(pattern: &str, text: &str) -> Vec<String> {
@@ -37,8 +44,7 @@ fn the_settings_schema_is_the_one_that_the_code_derives() {
 
 #[test]
 fn the_commands_page_names_every_command_input_and_output() {
-    let help = std::process::Command::new(env!("CARGO_BIN_EXE_curiam")).arg("--help").output().unwrap().stdout;
-    let commands = matches(r"(?m)^  ([a-z][a-z-]+)  ", &String::from_utf8(help).unwrap());
+    let commands = matches(r"(?m)^  ([a-z][a-z-]+)  ", &curiam(&["--help"]));
     let of_the_action = matches(r"(?m)^  ([a-z-]+):\n    description", &read("action.yml"));
     let page = read("docs/commands.md");
     for name in commands.iter().chain(&of_the_action).filter(|name| *name != "help") {
@@ -52,4 +58,15 @@ fn the_commands_page_names_every_command_input_and_output() {
 #[test]
 fn the_readme_shows_the_workflow_that_init_writes() {
     assert!(read("README.md").contains(&read("templates/starters/review.yml")));
+}
+
+#[test]
+fn completions_offer_commands_flags_and_keywords() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = curiam(&["completions", shell]);
+        for word in ["commit-message", "body-file", "never"] {
+            assert!(script.contains(word), "{shell} lacks {word}");
+        }
+    }
+    assert!(curiam(&["completions", "bash"]).contains(r#"compgen -W "light balanced thorough""#));
 }

@@ -24,14 +24,21 @@ pub struct Cli {
 }
 
 const AFTER_HELP: &str = "\
-Each common option is also read from a variable, such as CURIAM_MODEL. The model's key comes from its
+Each common option is also read from a variable, such as CURIAM_MODEL. The model's key comes from its \
 provider's usual variable or CURIAM_API_KEY, and GitHub's token from GITHUB_TOKEN or GH_TOKEN.
 
 Exit codes: 0 done, 1 the verdict reached --fail-on, 2 bad input, 3 not done in full.";
 
+const REVIEW_EXAMPLES: &str = "\
+Examples:
+  curiam review                            This branch and its uncommitted edits
+  curiam review --base HEAD~1 --head HEAD  The last commit
+  curiam review --pr 12 --publish          A pull request, with the result posted to it";
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Review the working tree, two revisions or a pull request
+    #[command(after_help = REVIEW_EXAMPLES)]
     Review(ReviewArgs),
     /// Post a saved review to its pull request
     Publish(PublishArgs),
@@ -67,6 +74,8 @@ pub enum Command {
         #[arg(long)]
         publish: bool,
     },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Default, Args)]
@@ -86,6 +95,12 @@ pub struct ChangeArgs {
 pub struct ReviewArgs {
     #[command(flatten)]
     change: ChangeArgs,
+    /// What the change is for, read like a pull request's title [default: from the commits]
+    #[arg(long, value_name = "TEXT", conflicts_with = "pr", allow_hyphen_values = true)]
+    title: Option<String>,
+    /// A file that is read like a pull request's description [default: from the commits]
+    #[arg(long, value_name = "FILE", conflicts_with = "pr")]
+    body_file: Option<PathBuf>,
     /// Seats in place of the level's, such as engineer,security
     #[arg(long, value_name = "SEATS", value_delimiter = ',')]
     reviewers: Vec<String>,
@@ -177,20 +192,24 @@ impl Command {
             Self::Publish(_) => true,
             Self::Diagnose(diagnose) => diagnose.publish,
             Self::Triage { publish } => *publish,
-            Self::Checks { .. } | Self::Context(_) | Self::Threads { .. } | Self::Config | Self::Init { .. } => false,
+            Self::Checks { .. } | Self::Context(_) | Self::Threads { .. } => false,
+            Self::Config | Self::Init { .. } | Self::Completions { .. } => false,
             Self::Author(command) => command.asks_to_publish(),
         }
     }
 
     pub fn is_for_terminal_only(&self) -> bool {
-        matches!(self, Self::Review(ReviewArgs { tools: Some(_), .. }) | Self::Init { .. })
+        matches!(self, Self::Review(ReviewArgs { tools: Some(_), .. }) | Self::Init { .. } | Self::Completions { .. })
             || matches!(self, Self::Author(command) if command.is_for_terminal_only())
     }
 
     pub fn into_job(self, occasion: Occasion) -> Job {
         match self {
-            Self::Review(ReviewArgs { change, reviewers, focus, sarif, .. }) => {
-                Job::Review(Review { reviewers, focus, sarif, ..Review::of(change.into_target(occasion)) })
+            Self::Review(ReviewArgs { change, title, body_file, reviewers, focus, sarif, .. }) => {
+                // A pull request has a description of its own, so these mean that no pull request is meant.
+                let pull_request = occasion.pull_request.filter(|_| title.is_none() && body_file.is_none());
+                let target = change.into_target(Occasion { pull_request, ..occasion });
+                Job::Review(Review { title, body_file, reviewers, focus, sarif, ..Review::of(target) })
             }
             Self::Publish(PublishArgs { report, only, event, pr }) => {
                 Job::Publish(Publish { report, pull_request: pr.or(occasion.pull_request), only, event })
@@ -203,6 +222,7 @@ impl Command {
             Self::Config => Job::Config,
             Self::Init { workflows } => Job::Init(workflows),
             Self::Triage { .. } => Job::Triage,
+            Self::Completions { shell } => Job::Print(super::completions::script(shell)),
         }
     }
 }

@@ -4,6 +4,7 @@ mod action;
 mod author_args;
 mod cli;
 mod comment_event;
+mod completions;
 mod diagnose;
 mod environment;
 mod event;

@@ -53,6 +53,8 @@ pub enum Job {
     /// With these workflows besides the usual ones.
     Init(Vec<Workflow>),
     Triage,
+    /// Text that needed no work, such as a completion script.
+    Print(String),
     /// An event that calls for no work, and why.
     Skip(String),
 }
@@ -72,6 +74,7 @@ impl Job {
             Self::Config => config::run(setup).await,
             Self::Init(workflows) => init::run(setup, &workflows),
             Self::Triage => triage::run(setup).await,
+            Self::Print(text) => crate::local::print(&text).map(|()| Exit::Done),
             Self::Skip(reason) => setup.output.skipped(&reason).map(|()| Exit::Done),
         }
     }

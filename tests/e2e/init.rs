@@ -22,8 +22,10 @@ fn followed(repo: &Repo, workflow: &str) -> String {
 fn by_default_it_writes_review_comments_settings_and_guidelines() {
     let repo = Repo::with(&[("app.py", "")]);
 
-    init(&repo, &[]).run().exits(0);
+    let run = init(&repo, &[]).run().exits(0);
 
+    let is_stamped = !repo.read(".github/workflows/curiam.yml").contains("OWNER");
+    assert_eq!(run.stderr.contains("replace OWNER"), !is_stamped);
     assert_eq!(new_files(&repo), [".github/curiam.toml", "curiam-comments.yml", "curiam.yml", ".sidecar/SIDECAR.md"]);
     assert_eq!(
         repo.read(".github/workflows/curiam-comments.yml"),

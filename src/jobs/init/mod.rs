@@ -62,6 +62,12 @@ pub fn run(setup: &Setup, asked: &[Workflow]) -> Result<Exit> {
     // A starter in the first place would hide the guidelines in a later one.
     let guidelines = GUIDELINE_FILES.into_iter().find(|path| root.join(path).exists());
     create(&root, guidelines.unwrap_or(GUIDELINE_FILES[0]), starter("SIDECAR.md"))?;
+    // A release has its owner's name stamped in.
+    if starter("review.yml").contains("uses: OWNER/") {
+        setup
+            .output
+            .tell("This build is no release. In each workflow, replace OWNER with the owner of curiam's repository.");
+    }
     setup
         .output
         .tell("Next: add the repository secret ANTHROPIC_API_KEY, and commit these files to the default branch.");

@@ -17,15 +17,21 @@ use super::{Setup, pin};
 use crate::consensus::signals::{Exit, Signals};
 use crate::error::bad_input;
 use crate::local::commands::Permit;
-use crate::panel::Budget;
+use crate::panel::{Budget, Description};
 use crate::report::Report;
 use crate::settings::Level;
+use crate::{local, text};
 pub use admission::{REVIEW_LABEL, Trigger, superseded};
 pub use queue::MergeGroup;
 use session::Session;
 
+const MAX_BODY_FILE_BYTES: usize = 1 << 20;
+
 pub struct Review {
     pub target: Target,
+    /// With `body_file`, what the author says of a local change. Untrusted.
+    pub title: Option<String>,
+    pub body_file: Option<PathBuf>,
     /// In place of the level in the inputs or the settings.
     pub level: Option<Level>,
     /// In place of the level's seats, unless empty.
@@ -60,6 +66,8 @@ impl Review {
     pub fn of(target: Target) -> Self {
         Self {
             target,
+            title: None,
+            body_file: None,
             level: None,
             reviewers: Vec::new(),
             focus: None,
@@ -93,11 +101,20 @@ impl Review {
         result.map(|()| report)
     }
 
+    fn description(&self) -> Result<Option<Description>> {
+        let body = self.body_file.as_deref().map(|path| local::read(path, MAX_BODY_FILE_BYTES)).transpose()?;
+        Ok((self.title.is_some() || body.is_some()).then(|| Description {
+            title: self.title.clone().unwrap_or_default(),
+            body: text::decode(&body.unwrap_or_default()).into_owned(),
+        }))
+    }
+
     async fn run_locally(&self, setup: &Setup, base: Option<&str>, head: Option<&str>) -> Result<Exit> {
         if setup.publish {
             return Err(bad_input!("a review is posted to a pull request. Name one with `--pr N`."));
         }
-        let (pinned, mut report) = pin::local(setup, base, head)?;
+        let (mut pinned, mut report) = pin::local(setup, base, head)?;
+        pinned.description = self.description()?.or(pinned.description);
         let session = Session::open(self, setup, pinned, Budget::new(setup.max_cost))?;
         let result = unless_cancelled(session.review(&mut report, None, async || Ok(()))).await;
         session.close(&mut report);
