@@ -1,10 +1,13 @@
 //! Talks to one model. Each call is one attempt: retries belong to the caller, who pays for them.
 
+mod adapters;
+mod bedrock;
 mod catalog;
 mod error;
 mod exchange;
 mod ollama;
 mod provider;
+mod reply;
 mod transcript;
 
 use std::collections::{BTreeMap, HashMap};
@@ -19,8 +22,9 @@ use crate::net::Network;
 use crate::settings::{self, ModelSettings};
 pub use catalog::Spec;
 pub use error::ModelError;
-pub use exchange::{Ending, Reply, Request, Tokens};
+pub use exchange::Request;
 pub use provider::{ModelId, Provider};
+pub use reply::{Ending, Reply, Tokens};
 pub use transcript::{ToolCall, ToolSpec, Transcript};
 
 /// The word that stands for "run the gates alone" where a model is named.

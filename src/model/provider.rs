@@ -57,11 +57,6 @@ impl Provider {
         Some(ModelId { provider: self, name: name.to_owned() })
     }
 
-    /// Whether a prompt's cache entry can be read only once the first answer to it has begun.
-    pub fn cache_needs_head_start(self) -> bool {
-        matches!(self, Self::Anthropic | Self::OpenAi)
-    }
-
     /// The URL, ending in a slash, that the API's paths are joined to.
     pub(super) fn api_root(self, given: Option<Url>) -> Option<Url> {
         let (default, version) = match self {
@@ -74,7 +69,12 @@ impl Provider {
         };
         let mut url = given.or_else(|| default.parse().ok())?;
         // Providers' manuals often give the whole address of the endpoint.
-        let path = url.path().trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
+        let mut path = url.path().trim_end_matches('/').trim_end_matches("/chat/completions");
+        if self == Self::Ollama {
+            // `/v1` is its imitation of OpenAI, which takes no window.
+            path = path.trim_end_matches("/chat").trim_end_matches("/api").trim_end_matches("/v1");
+        }
+        let path = path.to_owned();
         // Anthropic's and Google's SDKs add the version to a base URL. OpenAI's expects it there.
         let has_version =
             path.ends_with("/v1") || path.ends_with(version) || (self == Self::OpenAi && !path.is_empty());
@@ -91,12 +91,25 @@ pub struct ModelId {
 }
 
 impl ModelId {
+    /// Whether prompts get cache marks. Such an entry can be read only once the first answer has begun.
+    pub fn is_marked_for_cache(&self) -> bool {
+        match self.provider {
+            Provider::Anthropic | Provider::OpenAi => true,
+            // A model that has no cache rejects the mark.
+            Provider::Bedrock => self.name.contains("claude") && !self.name.contains("claude-3"),
+            Provider::Gemini | Provider::Ollama | Provider::Compatible => false,
+        }
+    }
+
     /// Who made the model, as far as its name tells. Behind a gateway the provider does not say.
     pub fn vendor(&self) -> &str {
-        let families = [("claude", "anthropic"), ("gpt", "openai"), ("gemini", "gemini")];
-        let family = families.into_iter().find(|(family, _)| self.name.contains(family));
         let namespace = self.name.split_once('/').map(|(namespace, _)| namespace);
-        family.map(|(_, vendor)| vendor).or(namespace).unwrap_or(self.provider.word())
+        self.family_vendor().or(namespace).unwrap_or(self.provider.word())
+    }
+
+    pub(super) fn family_vendor(&self) -> Option<&'static str> {
+        let families = [("claude", "anthropic"), ("gpt", "openai"), ("gemini", "gemini")];
+        families.into_iter().find(|(family, _)| self.name.contains(family)).map(|(_, vendor)| vendor)
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use genai::chat::{CacheControl, ChatMessage, ChatRequest, ChatRole, ContentPart, Tool, ToolResponse};
+use genai::chat::{CacheControl, ChatMessage, ChatRequest, Tool, ToolResponse};
 use serde_json::Value;
 
-use super::{Provider, Reply};
+use super::{ModelId, Provider, Reply};
 
 #[derive(Debug, Clone)]
 pub struct ToolSpec {
@@ -23,7 +23,7 @@ pub struct ToolCall {
 
 pub struct Transcript {
     /// These three are the same bytes in every conversation about one change, so that they are cached.
-    tools: Arc<[ToolSpec]>,
+    pub(super) tools: Arc<[ToolSpec]>,
     pub(super) rules: Arc<str>,
     material: Arc<str>,
     task: String,
@@ -40,7 +40,10 @@ impl Transcript {
 
     pub fn estimated_tokens(&self) -> u64 {
         let tools = self.tools.iter().map(|tool| tool.description.len() + tool.schema.to_string().len());
-        let turns = self.turns.iter().map(ChatMessage::size);
+        let turns = self.turns.iter().map(|turn| {
+            // genai counts a part that it does not know as nothing.
+            turn.size() + turn.content.custom_parts().iter().map(|part| part.data.to_string().len()).sum::<usize>()
+        });
         let bytes = tools.chain(turns).sum::<usize>() + self.rules.len() + self.material.len() + self.task.len();
         (bytes / Self::BYTES_PER_TOKEN) as u64
     }
@@ -50,7 +53,7 @@ impl Transcript {
         let responses = (reply.calls.iter().zip(results))
             .map(|(call, result)| ToolResponse::new(&call.id, result).with_fn_name(&call.name));
         let responses = ChatMessage::from(responses.collect::<Vec<_>>());
-        self.turns.extend(reply.turn.into_iter().chain([responses]));
+        self.turns.extend([reply.turn, responses]);
     }
 
     /// Adds a reply that was of no use, as plain text, and what we say to it.
@@ -64,36 +67,32 @@ impl Transcript {
         format!("curiam-{}", crate::text::digest([&*self.rules, &*self.material]))
     }
 
-    pub(super) fn tools(&self) -> &[ToolSpec] {
-        &self.tools
-    }
-
-    pub(super) fn messages(&self, provider: Provider) -> Vec<ChatMessage> {
-        let material = ChatMessage::user(&*self.material);
-        let task = ChatMessage::user(&self.task);
-        let mut messages = match provider {
-            // Converse wants the roles to alternate.
-            Provider::Bedrock => {
-                let parts = [&*self.material, &self.task].map(|text| ContentPart::Text(text.to_owned()));
-                vec![ChatMessage::new(ChatRole::User, parts.to_vec())]
-            }
-            Provider::Anthropic | Provider::OpenAi => vec![material.with_options(CacheControl::Ephemeral), task],
-            _ => vec![material, task],
-        };
+    /// The first cache mark ends the shared opening. The second moves on with the conversation, so that
+    /// tool results are paid for once.
+    pub(super) fn messages(&self, marked: bool) -> Vec<ChatMessage> {
+        let mut messages = vec![ChatMessage::user(&*self.material), ChatMessage::user(&self.task)];
         messages.extend(self.turns.iter().cloned());
-        // The second mark moves on with the conversation, so that tool results are paid for once.
-        if provider == Provider::Anthropic
-            && let Some(last) = messages.pop()
-        {
-            messages.push(last.with_options(CacheControl::Ephemeral));
+        if marked {
+            for place in [0, messages.len() - 1] {
+                messages[place].options = Some(CacheControl::Ephemeral.into());
+            }
         }
         messages
     }
 
-    pub(super) fn to_request(&self, provider: Provider) -> ChatRequest {
-        let tools = self.tools.iter().map(|tool| {
-            Tool::new(tool.name.as_str()).with_description(&tool.description).with_schema(tool.schema.clone())
-        });
-        ChatRequest::new(self.messages(provider)).with_system(&*self.rules).with_tools(tools).with_store(false)
+    pub(super) fn to_request(&self, id: &ModelId) -> ChatRequest {
+        let mut messages = self.messages(id.is_marked_for_cache());
+        let mut tools: Vec<_> = (self.tools.iter())
+            .map(|tool| {
+                Tool::new(tool.name.as_str()).with_description(&tool.description).with_schema(tool.schema.clone())
+            })
+            .collect();
+        if id.provider == Provider::OpenAi {
+            // It moves a mark of its own along.
+            messages.iter_mut().skip(1).for_each(|message| message.options = None);
+            // Unless told otherwise, it makes every optional argument a required one.
+            tools.iter_mut().for_each(|tool| tool.strict = Some(false));
+        }
+        ChatRequest::new(messages).with_system(&*self.rules).with_tools(tools).with_store(false)
     }
 }

@@ -57,7 +57,7 @@ impl Opening {
         let signal = (self.cached.lock().expect("no panic under this lock").entry(model.clone()))
             .or_insert_with(|| {
                 is_first = true;
-                watch::Sender::new(!model.provider.cache_needs_head_start())
+                watch::Sender::new(!model.is_marked_for_cache())
             })
             .clone();
         if !is_first {
@@ -145,6 +145,11 @@ impl<'a> Conversation<'a> {
                 Ending::Truncated => {
                     self.count_repair("its answer was cut off at the output limit")?;
                     self.transcript.push_correction("", correction("truncated", json!({ "tool": tool })));
+                }
+                Ending::Garbled => {
+                    self.count_repair("the provider could not read its answer")?;
+                    let why = "the provider rejected it";
+                    self.transcript.push_correction("", correction("malformed", json!({ "tool": tool, "why": why })));
                 }
                 Ending::Finished if reply.calls.is_empty() => {
                     self.count_repair("it wrote prose where it had to call a tool")?;

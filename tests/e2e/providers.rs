@@ -56,19 +56,19 @@ fn every_provider_carries_a_review_with_tool_turns() {
 fn usage_is_added_up_and_priced() {
     // Two requests, each with 4,000 fresh and 6,000 cached tokens in, and 1,000 out.
     let cases = [
-        (Provider::Anthropic, 12_000, 0.0384),
-        (Provider::Bedrock, 12_000, 0.0384),
-        (Provider::OpenAi, 12_000, 0.0372),
-        (Provider::Gemini, 12_000, 0.0288),
-        (Provider::OpenAiCompatible, 12_000, 0.022),
-        (Provider::Ollama, 0, 0.022),
+        (Provider::Anthropic, 0.0384),
+        (Provider::Bedrock, 0.04224),
+        (Provider::OpenAi, 0.0372),
+        (Provider::Gemini, 0.0288),
+        (Provider::OpenAiCompatible, 0.022),
+        (Provider::Ollama, 0.022),
     ];
-    each(cases, |(provider, cached, dollars)| {
-        let usage = Usage { input: 10_000, cached: cached / 2, output: 1_000 };
+    each(cases, |(provider, dollars)| {
+        let usage = Usage { input: 10_000, cached: 6_000, output: 1_000 };
         let model = Model::start(move |request| Panel::default().reply(request).usage(usage));
         let usage = &light(&repo(), &model, provider).run().exits(0).report()["usage"];
         let counted = ["requests", "input_tokens", "cached_tokens", "output_tokens"].map(|name| &usage[name]);
-        assert_eq!(counted, [2, 20_000, cached, 2_000]);
+        assert_eq!(counted, [2, 20_000, 12_000, 2_000]);
         assert_eq!(usage["cost_usd"], dollars);
     });
 }
@@ -200,7 +200,7 @@ fn openai_gets_one_cache_key_for_all_seats() {
 
 #[test]
 fn one_seat_starts_first_where_the_cache_needs_it() {
-    each([Provider::Anthropic, Provider::OpenAi], |provider| {
+    each([Provider::Anthropic, Provider::OpenAi, Provider::Bedrock], |provider| {
         let (started, answered) = (AtomicBool::new(false), AtomicBool::new(false));
         let model = content_unless(move |_| {
             if started.swap(true, Ordering::SeqCst) {
@@ -249,16 +249,172 @@ fn a_pasted_address_or_key_may_have_more_around_it() {
 }
 
 #[test]
-fn an_error_that_comes_with_status_200_is_no_review() {
-    let model = always(Reply::status(200, "The upstream is down"));
-    assert_eq!(light(&repo(), &model, Provider::OpenAiCompatible).run().exits(3).report()["status"], "failed");
+fn openai_is_asked_for_encrypted_reasoning_without_a_summary_and_for_no_strict_schemas() {
+    let model = Model::content();
+    light(&repo(), &model, Provider::OpenAi).run().exits(0);
+    let body = &model.requests()[0].body;
+    assert_eq!((&body["include"][0], body["reasoning"].get("summary")), (&"reasoning.encrypted_content".into(), None));
+    let strict: Vec<_> = body["tools"].as_array().unwrap().iter().map(|tool| &tool["strict"]).collect();
+    assert!(!strict.is_empty() && strict.iter().all(|it| **it == false));
+}
+
+/// The last event of a stream of OpenAI's Responses.
+fn response(status: &str, field: &str, value: serde_json::Value) -> Reply {
+    let response = json!({ "id": "resp_1", "model": "gpt", "status": status, field: value });
+    Reply::verbatim(200, json!({ "type": format!("response.{status}"), "response": response }))
 }
 
 #[test]
-fn openai_is_asked_for_its_encrypted_reasoning_and_for_no_summary_of_it() {
-    let model = curiam_testkit::Model::content();
-    let args = ["review", "--base", "main"];
-    crate::scene::cli(&crate::support::repo(), &args).model_as(&model, curiam_testkit::Provider::OpenAi).run().exits(0);
-    let body = &model.requests()[0].body;
-    assert_eq!((&body["include"][0], body["reasoning"].get("summary")), (&"reasoning.encrypted_content".into(), None));
+fn an_error_that_comes_with_status_200_is_retried_as_it_was_and_named() {
+    let message = "The upstream is down";
+    let error = json!({ "code": 502, "message": message });
+    let in_choice = json!({ "error": error, "finish_reason": "error", "message": { "content": "I" } });
+    let overloaded = json!({ "type": "overloaded_error", "message": message });
+    let cases = [
+        (Provider::Anthropic, Reply::verbatim(200, json!({ "type": "error", "error": overloaded }))),
+        (Provider::OpenAi, response("failed", "error", json!({ "code": "server_error", "message": message }))),
+        (Provider::OpenAi, Reply::verbatim(200, json!({ "type": "error", "code": null, "message": message }))),
+        (Provider::Gemini, Reply::verbatim(200, json!({ "error": error }))),
+        (Provider::Ollama, Reply::verbatim(200, json!({ "error": message }))),
+        (Provider::OpenAiCompatible, Reply::verbatim(200, json!({ "error": error }))),
+        (Provider::OpenAiCompatible, Reply::verbatim(200, json!({ "choices": [in_choice] }))),
+        (Provider::Bedrock, Reply::status(424, message)),
+    ];
+    let repo = repo();
+    each(cases, |(provider, failure)| {
+        let model = at_first(failure);
+        light(&repo, &model, provider).input("log", "debug").run().exits(0).says(message);
+        let requests = model.requests_for("findings");
+        assert_eq!(requests[0].body, requests[1].body);
+    });
+}
+
+#[test]
+fn an_empty_answer_is_retried_as_it_was() {
+    let model = at_first(Reply::verbatim(200, json!({ "choices": [] })));
+    light(&repo(), &model, Provider::OpenAiCompatible).run().exits(0);
+    let requests = model.requests_for("findings");
+    assert_eq!(requests[0].body, requests[1].body);
+}
+
+#[test]
+fn what_no_attempt_can_mend_is_named_at_once() {
+    let refusal = json!({ "finish_reason": "stop", "message": { "content": null, "refusal": "No." } });
+    let blocked = json!({ "promptFeedback": { "blockReason": "PROHIBITED_CONTENT" } });
+    let filtered = json!({ "error": { "code": "content_filter", "message": "The prompt was filtered." } });
+    let failed = |code: &str| response("failed", "error", json!({ "code": code, "message": "No." }));
+    let cases = [
+        (
+            Provider::OpenAi,
+            response("incomplete", "incomplete_details", json!({ "reason": "content_filter" })),
+            "refused",
+        ),
+        (Provider::OpenAi, failed("invalid_prompt"), "refused"),
+        (Provider::OpenAi, failed("insufficient_quota"), "out of credit"),
+        (Provider::OpenAiCompatible, Reply::verbatim(200, json!({ "choices": [refusal] })), "refused"),
+        (Provider::OpenAiCompatible, Reply::verbatim(400, filtered), "refused"),
+        (Provider::Gemini, Reply::verbatim(200, blocked), "refused"),
+        (Provider::Gemini, Reply::findings(&[]).stopping_with("ESCALATION"), "refused"),
+        (Provider::Anthropic, Reply::status(400, "You have reached your specified API usage limits."), "out of credit"),
+        (Provider::Anthropic, Reply::status(500, "Oops").header("x-should-retry", "false"), "Oops"),
+        (Provider::Bedrock, Reply::verbatim(200, json!({ "Output": {} })), "`base-url`"),
+    ];
+    let repo = repo();
+    each(cases, |(provider, failure, cause)| {
+        let model = always(failure);
+        light(&repo, &model, provider).run().exits(3).says(cause);
+        assert_eq!(attempts(&model), 1);
+    });
+}
+
+#[test]
+fn a_request_above_the_accounts_tokens_a_minute_is_too_long() {
+    let model = always(Reply::status(429, "Request too large for gpt-6.2-sol on tokens per min (TPM)."));
+    light(&repo(), &model, Provider::OpenAi).run().exits(3).says("too long");
+}
+
+#[test]
+fn a_submission_that_the_provider_disowns_is_no_clean_review() {
+    let cases = [
+        (Provider::Anthropic, "schema_enforcement_failed"),
+        (Provider::Bedrock, "malformed_tool_use"),
+        (Provider::Bedrock, "malformed_model_output"),
+        (Provider::Gemini, "MALFORMED_FUNCTION_CALL"),
+        (Provider::Gemini, "OTHER"),
+        (Provider::OpenAiCompatible, "error"),
+    ];
+    let repo = repo();
+    each(cases, |(provider, reason)| {
+        let model = always(Reply::findings(&[]).stopping_with(reason));
+        light(&repo, &model, provider).run().exits(3).says("could not read its answer");
+        assert_eq!((attempts(&model), model.rejections()), (3, vec![]));
+    });
+}
+
+#[test]
+fn blank_text_and_broken_arguments_are_not_sent_back() {
+    let repo = repo();
+    each(Provider::ALL, |provider| {
+        let model = at_first(Reply::malformed("read_file", r#"{"path": "#).saying("\n\n"));
+        light(&repo, &model, provider).run().exits(0);
+        assert_eq!((attempts(&model), model.rejections()), (2, vec![]));
+    });
+}
+
+#[test]
+fn gemini_names_its_wait_in_the_body() {
+    let retry = json!({ "@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0.03s" });
+    let model = at_first(Reply::verbatim(429, json!({ "error": { "code": 429, "details": [retry] } })));
+    light(&repo(), &model, Provider::Gemini).input("log", "debug").run().exits(0).says("again in 30.0ms");
+}
+
+#[test]
+fn an_answer_that_is_all_thinking_is_paid_for() {
+    let usage = json!({ "promptTokenCount": 10, "thoughtsTokenCount": 16_000, "totalTokenCount": 16_010 });
+    let body = json!({ "candidates": [{ "finishReason": "MAX_TOKENS" }], "usageMetadata": usage });
+    let model = at_first(Reply::verbatim(200, body));
+    let report = light(&repo(), &model, Provider::Gemini).run().exits(0).report();
+    assert!(report["usage"]["output_tokens"].as_u64().unwrap() > 16_000);
+}
+
+#[test]
+fn a_compatible_server_gets_the_name_as_typed_and_no_fields_of_openais() {
+    each(["mistral-medium", "qwen-max", "gpt-oss-120b"], |name| {
+        let model = Model::content();
+        let run = light(&repo(), &model, Provider::OpenAiCompatible);
+        run.input("model", &format!("openai-compatible/{name}")).run().exits(0);
+        let body = &model.requests()[0].body;
+        assert_eq!(
+            (&body["model"], body.get("reasoning_effort"), body.get("prompt_cache_key")),
+            (&name.into(), None, None)
+        );
+    });
+}
+
+#[test]
+fn bedrock_marks_the_opening_and_the_last_turn_for_claude_alone() {
+    let arn = "arn:aws:bedrock:us-east-1::foundation-model/meta.llama4";
+    each([("global.anthropic.claude-sonnet-5-5", vec![(0, 1), (2, 1)]), (arn, vec![])], |(name, expected)| {
+        let model = at_first(Reply::call("read_file", json!({ "path": "app.py" })));
+        light(&repo(), &model, Provider::Bedrock).input("model", &format!("bedrock/{name}")).run().exits(0);
+        let request = &model.requests_for("findings")[1];
+        let turns = request.body["messages"].as_array().unwrap().iter().enumerate();
+        let marks = turns.filter_map(|(turn, message)| {
+            Some((turn, message["content"].as_array()?.iter().position(|block| block.get("cachePoint").is_some())?))
+        });
+        assert_eq!((&*request.model, marks.collect::<Vec<_>>()), (name, expected));
+    });
+}
+
+#[test]
+fn ollama_may_be_named_by_any_of_its_addresses_and_gets_its_thinking_back() {
+    let call = json!({ "function": { "name": "read_file", "arguments": { "path": "app.py" } } });
+    let message = json!({ "content": "Reading.", "thinking": "Hm.", "tool_calls": [call] });
+    each(["/v1", "/api", "/api/chat"], |ending| {
+        let model = at_first(Reply::verbatim(200, json!({ "message": message, "done_reason": "stop" })));
+        let address = model.base_url(Provider::Ollama) + ending;
+        light(&repo(), &model, Provider::Ollama).input("base-url", &address).run().exits(0);
+        let turn = &model.requests_for("findings")[1].body["messages"][3];
+        assert_eq!([&turn["content"], &turn["thinking"]], ["Reading.", "Hm."]);
+    });
 }

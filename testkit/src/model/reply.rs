@@ -14,6 +14,7 @@ pub struct Reply {
     pub(super) headers: Vec<(String, String)>,
     pub(super) usage: Option<Usage>,
     pub(super) delay: Duration,
+    pub(super) verbatim: Option<(u16, Value)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,6 +23,8 @@ pub(crate) enum Stop {
     Finished,
     Refused,
     OutOfTokens,
+    /// In the provider's own word.
+    Other(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,6 +94,11 @@ impl Reply {
         Self::failure(Failure::Status(status, message.to_owned()))
     }
 
+    /// Answers with exactly this JSON. With status 200, a stream gets it as its only event.
+    pub fn verbatim(status: u16, body: Value) -> Self {
+        Self { verbatim: Some((status, body)), ..Self::default() }
+    }
+
     /// Never answers.
     pub fn stall() -> Self {
         Self { delivery: Delivery::Never, ..Self::default() }
@@ -104,6 +112,18 @@ impl Reply {
     /// Sends the content, but gives the token limit as the stop reason.
     pub fn truncated(mut self) -> Self {
         self.stop = Stop::OutOfTokens;
+        self
+    }
+
+    /// Sends the content, but gives this stop reason.
+    pub fn stopping_with(mut self, reason: &'static str) -> Self {
+        self.stop = Stop::Other(reason);
+        self
+    }
+
+    /// Writes this before the calls.
+    pub fn saying(mut self, text: &str) -> Self {
+        self.text = text.to_owned();
         self
     }
 

@@ -65,6 +65,17 @@ fn check_parameters(request: &Request) -> Result<(), &'static str> {
         )?;
         let is_empty = |it: &Message| it.text.trim().is_empty() && it.calls.is_empty() && it.results.is_empty();
         ensure(!messages.iter().any(is_empty), "all messages must have non-empty content")?;
+        let is_blank = |it: &Message| !it.text.is_empty() && it.text.trim().is_empty();
+        ensure(!messages.iter().any(is_blank), "text content blocks must contain non-whitespace text")?;
+    }
+    if !matches!(request.provider, Provider::OpenAi | Provider::OpenAiCompatible) {
+        let mut calls = messages.iter().flat_map(|message| &message.calls);
+        ensure(calls.all(|call| call.arguments.is_object()), "a tool call's input must be an object")?;
+    }
+    if request.provider == Provider::Bedrock {
+        let alternate = messages.windows(2).all(|pair| pair[0].is_assistant() != pair[1].is_assistant());
+        ensure(alternate, "a conversation must alternate between user and assistant roles")?;
+        ensure(is_claude(request) || cache_breakpoints(&request.body) == 0, "this model does not allow caching")?;
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::reply::Delivery;
-use super::wire::{self, Answer};
+use super::wire::{self, Answer, Events};
 use super::{Provider, Reply, Request, ToolCall, Usage, rules};
 use crate::server::{cut_connection, header_map};
 
@@ -117,8 +117,15 @@ fn respond(request: &Request, reply: Reply) -> Response {
     let wire = wire::of(request.provider);
     if let Some(failure) = &reply.failure {
         let (status, body) = wire.error(failure, &request.model);
-        let status = StatusCode::from_u16(status).expect("an HTTP status");
-        return (status, axum::Json(body)).into_response();
+        return json_response(status, body);
+    }
+    match reply.verbatim {
+        Some((200, event)) if request.streamed => {
+            let events = Events::server_sent(vec![event], Vec::new());
+            return ([("content-type", events.content_type)], events.content.concat()).into_response();
+        }
+        Some((status, body)) => return json_response(status, body),
+        None => {}
     }
     let delivery = reply.delivery;
     let answer = answer(request, reply);
@@ -139,6 +146,10 @@ fn respond(request: &Request, reply: Reply) -> Response {
         _ => Body::from_stream(chunks),
     };
     ([("content-type", content_type)], body).into_response()
+}
+
+fn json_response(status: u16, body: Value) -> Response {
+    (StatusCode::from_u16(status).expect("an HTTP status"), axum::Json(body)).into_response()
 }
 
 fn answer(request: &Request, reply: Reply) -> Answer<'_> {

@@ -57,6 +57,7 @@ impl Answer<'_> {
             Stop::Finished => reasons.called_tools,
             Stop::OutOfTokens => reasons.out_of_tokens,
             Stop::Refused => reasons.refused,
+            Stop::Other(reason) => reason,
         }
     }
 
@@ -74,7 +75,7 @@ pub struct Events {
 
 impl Events {
     /// Server-sent events, named after their `type` field if they have one.
-    fn server_sent(content: Vec<Value>, ending: Vec<Value>) -> Self {
+    pub fn server_sent(content: Vec<Value>, ending: Vec<Value>) -> Self {
         let encode = |event: Value| match event["type"].as_str() {
             Some(name) => format!("event: {name}\ndata: {event}\n\n").into_bytes(),
             None => format!("data: {event}\n\n").into_bytes(),
