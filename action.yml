@@ -40,7 +40,7 @@ outputs:
   findings:
     description: The number of findings that stand
   cost:
-    description: US dollars spent on models
+    description: US dollars spent on models; empty if the price of one is unknown
   report:
     description: The path of the JSON report, relative to the workspace
 runs:

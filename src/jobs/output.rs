@@ -23,7 +23,7 @@ impl Output {
             ("status", report.status.to_string()),
             ("verdict", report.verdict.map(|verdict| verdict.to_string()).unwrap_or_default()),
             ("findings", report.standing().count().to_string()),
-            ("cost", format!("{:.4}", report.usage.cost_usd)),
+            ("cost", report.usage.known_cost()),
         ])?;
         runner.set_outputs(&[("report", runner.save(REPORT_FILE, &render::json(report))?)])
     }

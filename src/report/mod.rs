@@ -159,9 +159,16 @@ pub struct Usage {
     pub cached_tokens: u64,
     pub output_tokens: u64,
     pub cost_usd: f64,
-    /// A model's price is unknown, so its tokens were counted at a dollar a million.
+    /// A model's price is unknown, so `cost_usd` holds what was counted against `max-cost`.
     #[serde(default)]
     pub price_assumed: bool,
+}
+
+impl Usage {
+    /// Dollars for the `cost` output. Empty when a price was assumed, so that nobody takes it for the bill.
+    pub fn known_cost(&self) -> String {
+        if self.price_assumed { String::new() } else { format!("{:.4}", self.cost_usd) }
+    }
 }
 
 impl AddAssign for Usage {

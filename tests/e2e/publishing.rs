@@ -41,7 +41,7 @@ fn a_review_posts_one_of_each_thing_and_sets_the_outputs() {
         assert_has(body.trim_end().lines().last().unwrap(), "curiam");
     }
     assert_eq!(["status", "verdict", "findings"].map(|name| run.output(name)), ["complete", "hold", "1"]);
-    assert!(run.output("cost").parse::<f64>().unwrap() > 0.0);
+    assert_eq!(run.output("cost"), "", "the scripted model has no price");
     assert!(std::path::Path::new(run.output("report")).is_relative());
     assert_has(&run.step_summary, TITLE);
     assert_has(&run.step_summary, Panel::WALKTHROUGH);

@@ -94,7 +94,7 @@ impl Answer {
             setup.output.ended_without_report(status)?;
         }
         if let Some(runner) = &setup.output.runner {
-            runner.set_outputs(&[("cost", format!("{:.4}", self.usage.cost_usd))])?;
+            runner.set_outputs(&[("cost", self.usage.known_cost())])?;
             runner.add_to_summary(&self.markdown)?;
         }
         Ok(self.review.unwrap_or(if self.is_complete { Exit::Done } else { Exit::Incomplete }))

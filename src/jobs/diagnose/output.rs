@@ -21,7 +21,7 @@ pub fn show(setup: &Setup, result: &Diagnosis, links: Option<&Links>) -> Result<
     runner.set_outputs(&[
         ("status", result.status().to_string()),
         ("findings", result.failures.len().to_string()),
-        ("cost", format!("{:.4}", result.usage.cost_usd)),
+        ("cost", result.usage.known_cost()),
     ])?;
     runner.set_outputs(&[("report", runner.save(REPORT_FILE, &render::json(result))?)])
 }
