@@ -14,7 +14,15 @@ use crate::model::{Account, Provider};
 use crate::redact::Redactor;
 use crate::runner::Runner;
 
-const TOKEN_VARIABLES: [&str; 4] = ["INPUT_GITHUB-TOKEN", "CURIAM_GITHUB_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"];
+/// GitHub's token is taken from the first that is set.
+const TOKEN_VARIABLES: [&str; 6] = [
+    "INPUT_GITHUB-TOKEN",
+    "CURIAM_GITHUB_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "GITHUB_ENTERPRISE_TOKEN",
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+];
 
 pub struct Environment(BTreeMap<String, String>);
 
@@ -93,17 +101,18 @@ impl Environment {
             (None, Some(api)) => trimmed(api).trim_end_matches("/api/v3").replacen("://api.", "://", 1),
             (None, None) => format!("https://{}", self.get("GH_HOST").unwrap_or("github.com")),
         };
+        let is_cloud = server.ends_with("://github.com") || server.ends_with(".ghe.com");
         let api = match api {
             Some(api) => trimmed(&api),
-            None if server.ends_with("://github.com") || server.ends_with(".ghe.com") => {
-                server.replacen("://", "://api.", 1)
-            }
+            None if is_cloud => server.replacen("://", "://api.", 1),
             None => format!("{server}/api/v3"),
         };
         let graphql = self
             .url("GITHUB_GRAPHQL_URL")?
             .map_or_else(|| web_url(&format!("{}/graphql", api.trim_end_matches("/v3"))), Ok)?;
-        let token = self.first_of(&TOKEN_VARIABLES).map(SecretString::from);
+        // Someone who has both kinds keeps the Enterprise Server's apart, as `gh` asks them to.
+        let mut names = TOKEN_VARIABLES.iter().filter(|name| !(is_cloud && name.contains("ENTERPRISE")));
+        let token = names.find_map(|name| self.get(name)).map(SecretString::from);
         Ok(Access { api_url: web_url(&api)?, graphql_url: graphql, server_url: web_url(&server)?, token })
     }
 
@@ -130,4 +139,20 @@ impl Environment {
 pub fn web_url(typed: &str) -> Result<Url, BadInput> {
     let url = Url::parse(typed).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host());
     url.ok_or_else(|| BadInput("expected an address that starts with https:// or http://".into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use secrecy::ExposeSecret;
+
+    use super::*;
+
+    #[test]
+    fn each_host_gets_its_own_token() {
+        for (host, token) in [("github.com", "cloud"), ("acme.ghe.com", "cloud"), ("git.example.com", "server")] {
+            let variables = [("GH_HOST", host), ("GH_TOKEN", "cloud"), ("GH_ENTERPRISE_TOKEN", "server")];
+            let environment = Environment(variables.map(|(name, value)| (name.into(), value.into())).into());
+            assert_eq!(environment.github().unwrap().token.unwrap().expose_secret(), token, "{host}");
+        }
+    }
 }

@@ -10,6 +10,7 @@ use crate::change::Sha;
 use crate::error::bad_input;
 use crate::github::User;
 use crate::jobs::{Converse, MergeGroup, REVIEW_LABEL, Trigger};
+use crate::{local, text};
 
 /// GitHub caps a payload at 25 MB.
 const MAX_EVENT_BYTES: usize = 32 << 20;
@@ -76,9 +77,7 @@ struct Group {
 
 pub fn read(environment: &Environment) -> Result<Call> {
     let name = environment.get("GITHUB_EVENT_NAME").unwrap_or_default();
-    let path = environment.get("GITHUB_EVENT_PATH").unwrap_or_default();
-    let file = crate::local::read(path.as_ref(), MAX_EVENT_BYTES)?;
-    let payload = crate::text::decode(&file);
+    let (path, payload) = payload(environment)?;
     let unreadable = |error: serde_json::Error| bad_input!("{path} is not the payload of a `{name}` event: {error}");
     Ok(match name {
         "pull_request" | "pull_request_target" => on_pull_request(serde_json::from_str(&payload).map_err(unreadable)?),
@@ -99,9 +98,14 @@ pub fn read(environment: &Environment) -> Result<Call> {
 
 /// The login of whoever raised the event.
 pub fn sender(environment: &Environment) -> Result<String> {
-    let file = crate::local::read(environment.get("GITHUB_EVENT_PATH").unwrap_or_default().as_ref(), MAX_EVENT_BYTES)?;
-    let payload: Value = serde_json::from_str(&crate::text::decode(&file)).unwrap_or_default();
+    let payload: Value = serde_json::from_str(&payload(environment)?.1).unwrap_or_default();
     Ok(payload["sender"]["login"].as_str().or(environment.get("GITHUB_ACTOR")).unwrap_or("ghost").to_owned())
+}
+
+/// The event's file: its path, and its text.
+fn payload(environment: &Environment) -> Result<(&str, String)> {
+    let path = environment.get("GITHUB_EVENT_PATH").unwrap_or_default();
+    Ok((path, text::decode(&local::read(path.as_ref(), MAX_EVENT_BYTES)?).into_owned()))
 }
 
 fn on_pull_request(event: PullRequestEvent) -> Call {

@@ -121,10 +121,15 @@ impl Options {
             }
             None => {
                 let with_key = accounts.iter().filter(|(_, account)| account.key.is_some());
-                with_key
-                    .filter_map(|(provider, _)| provider.default_model())
-                    .next()
-                    .map_or(Choice::Unset, Choice::Model)
+                match &with_key.filter_map(|(provider, _)| provider.default_model()).collect::<Vec<_>>()[..] {
+                    [] => Choice::Unset,
+                    [_, _, ..] if self.base_url.is_some() => {
+                        return Err(bad_input!(
+                            "`base-url` needs `model` when several providers' keys are set, so that no guessed key goes to it."
+                        ));
+                    }
+                    [first, ..] => Choice::Model(first.clone()),
+                }
             }
         };
         // `api-key` and `base-url` are for the run's own provider. A seat on another one never gets them.

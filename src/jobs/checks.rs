@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::Setup;
 use crate::consensus::signals::Exit;
-use crate::error::bad_input;
 use crate::github::{GitHub, PullRequest};
 use crate::local;
 use crate::render::{self, Format, check_table, plain};
@@ -19,7 +18,7 @@ pub async fn run(setup: &Setup, pull_request: Option<u64>) -> Result<Exit> {
         Format::Text => check_table::text(&table),
         Format::Markdown => plain::inert(&check_table::markdown(&table)),
         Format::Json => render::json(&table),
-        Format::Sarif => return Err(bad_input!("`checks` has no SARIF form. Use text, markdown or json.")),
+        Format::Sarif => return Err(super::no_sarif()),
     })?;
     if let Some(runner) = &setup.output.runner {
         runner.add_to_summary(&check_table::markdown(&table))?;

@@ -22,6 +22,7 @@ mod triage;
 use anyhow::Result;
 
 use crate::consensus::signals::Exit;
+use crate::error::bad_input;
 use crate::github::WorkflowRun;
 pub use author::{Author, Fix};
 pub use converse::{Converse, Request, Verb};
@@ -78,4 +79,8 @@ impl Job {
             Self::Skip(reason) => setup.output.skipped(&reason).map(|()| Exit::Done),
         }
     }
+}
+
+fn no_sarif() -> anyhow::Error {
+    bad_input!("this command has no SARIF form. Use `--format text`, `markdown` or `json`.")
 }

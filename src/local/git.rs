@@ -32,6 +32,19 @@ impl Git {
         Ok(self.read(&["remote"])?.lines().map(String::from).collect())
     }
 
+    pub fn knows_the_author(&self) -> bool {
+        ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].iter().all(|name| self.read(&["var", name]).is_ok())
+    }
+
+    /// Each commit after `base` that no remote is known to have, the oldest first, with its parent. Merges are left out.
+    pub fn unpushed(&self, base: &Sha, head: &Sha) -> Result<Vec<(Sha, Sha)>> {
+        let range = format!("{base}..{head}");
+        let listing =
+            self.read(&["rev-list", "--reverse", "--no-merges", "--parents", &range, "--not", "--remotes"])?;
+        let pairs = listing.lines().filter_map(|line| line.split_once(' '));
+        pairs.map(|(commit, parent)| Ok((commit.parse()?, parent.parse()?))).collect()
+    }
+
     /// Whether a merge, a cherry-pick or a revert waits for its commit.
     pub fn is_midway(&self) -> Result<bool> {
         let git_dir = PathBuf::from(self.read(&["rev-parse", "--absolute-git-dir"])?);

@@ -6,6 +6,8 @@ use anyhow::Result;
 use dialoguer::theme::ColorfulTheme;
 use dialoguer::{Input, MultiSelect, Select};
 
+use crate::text;
+
 pub fn someone_is_there() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
 }
@@ -22,15 +24,26 @@ pub fn pick_one<T: Copy + std::fmt::Display + PartialEq>(prompt: &str, choices: 
     Ok(picked.map(|index| choices[index]))
 }
 
+/// Whether to go ahead with `line`, which may be edited first. The choices mean yes, edit and no.
+/// With nobody there, the answer is yes.
+pub fn confirm_line(prompt: &str, choices: [&str; 3], line: &mut String) -> Result<Option<bool>> {
+    let [yes, edit, _] = choices;
+    while someone_is_there() {
+        match pick_one(prompt, &choices, yes)? {
+            Some(choice) if choice == edit => *line = edit_line(edit, &text::one_line(line))?,
+            choice => return Ok(choice.map(|choice| choice == yes)),
+        }
+    }
+    Ok(Some(true))
+}
+
 /// A line that starts out as `text`, and cannot be left empty.
-pub fn edit_line(prompt: &str, text: &str) -> Result<String> {
-    let typed =
-        ask(|theme| Input::with_theme(theme).with_prompt(prompt).with_initial_text(text).interact_text().map(Some))?;
-    Ok(typed.unwrap_or_else(|| text.to_owned()))
+fn edit_line(prompt: &str, text: &str) -> Result<String> {
+    ask(|theme| Input::with_theme(theme).with_prompt(prompt).with_initial_text(text).interact_text())
 }
 
 /// A question hides the cursor, and leaves it hidden on Ctrl-C.
-fn ask<T>(question: impl FnOnce(&ColorfulTheme) -> dialoguer::Result<Option<T>>) -> Result<Option<T>> {
+fn ask<T>(question: impl FnOnce(&ColorfulTheme) -> dialoguer::Result<T>) -> Result<T> {
     match question(&ColorfulTheme::default()) {
         Err(dialoguer::Error::IO(error)) if error.kind() == ErrorKind::Interrupted => {
             console::Term::stderr().show_cursor()?;

@@ -96,6 +96,8 @@ fn commit_refuses_before_it_spends() {
     refuses(".env is new");
     desk.repo.write("key.py", format!("KEY = '{}'\n", cloud_key()));
     assert!(!refuses("holds a secret: key.py:1").printed().contains(&cloud_key()));
+    desk.repo.git(&["config", "user.name", ""]);
+    refuses("git does not know who you are");
     desk.repo.switch("--detach");
     refuses("detached");
 

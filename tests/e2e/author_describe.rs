@@ -1,4 +1,4 @@
-use curiam_testkit::{Curiam, Fault, Model, NewPull, Reply, When, json};
+use curiam_testkit::{Curiam, Fault, Model, NewPull, Reply, Token, When, json};
 
 use crate::author_support::{Desk, cloud_key, describes};
 use crate::support::BINARY;
@@ -82,6 +82,34 @@ fn open_pushes_with_tracking_and_opens_one_draft_despite_a_502() {
 }
 
 #[test]
+fn open_pushes_to_the_fork_and_asks_upstream() {
+    let desk = Desk::unpushed();
+    desk.github.world(|world| world.private = false);
+    desk.github.push_to_fork("stranger", &desk.repo, "main");
+    let token = desk.github.issue_token(Token::personal("stranger"));
+    desk.repo.git(&["remote", "rename", "origin", "upstream"]);
+    desk.repo.git(&["remote", "add", "origin", &desk.github.git_url_with(&token).replace("/acme/", "/stranger/")]);
+    let open = || desk.curiam(&["open"], &model()).without_env("GITHUB_REPOSITORY").token(&token).run().exits(0);
+
+    open().says("acme/widgets/pull/1");
+
+    assert_eq!(desk.github.head(1), desk.repo.sha("faster"));
+    assert_eq!(desk.github.tip("faster"), None);
+    open().says("already exists");
+}
+
+#[test]
+fn open_takes_a_tracked_branch_for_the_base_though_it_ends_like_ours() {
+    let desk = Desk::unpushed();
+    desk.github.push_as(&desk.repo, "main", "even-faster");
+    desk.repo.git(&["config", "branch.faster.merge", "refs/heads/even-faster"]);
+
+    desk.curiam(&["open"], &model()).run().exits(0);
+
+    assert_eq!(desk.github.pull(1).base, "even-faster");
+}
+
+#[test]
 fn open_follows_the_pr_settings() {
     let settings = "[pr]\ndraft = false\nbase = 'next'\ntemplate = 'form.md'\n";
     let desk = Desk::with_files(&[(".github/curiam.toml", settings), ("form.md", "## Form\n")]);
@@ -101,6 +129,9 @@ fn open_refuses_before_it_spends_or_pushes() {
 
     desk.repo.commit("Add a key", &[("key.py", &format!("KEY = '{}'\n", cloud_key()))]);
     refuses("holds a secret: key.py:1");
+    let with_key = desk.repo.sha("HEAD");
+    desk.repo.commit("Take it out", &[("key.py", "KEY = None\n")]);
+    refuses(&format!("the commit {} holds a secret: key.py:1", &with_key[..7]));
     desk.repo.switch("main");
     refuses("on the base branch");
     desk.repo.branch("empty");

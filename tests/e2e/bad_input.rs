@@ -116,3 +116,15 @@ fn a_wrong_token_or_pull_request_is_bad_input() {
     assert_has(&complaint(pull("1").without_env("GITHUB_REPOSITORY")), "--repo");
     assert!(model.requests().is_empty());
 }
+
+#[test]
+fn an_address_gets_no_key_that_had_to_be_guessed() {
+    let (repo, model) = (repo(), Model::content());
+    let run = review(&repo, &model).input("model", "").input("api-key", "");
+    run.env("ANTHROPIC_API_KEY", "for-anthropic")
+        .env("OPENAI_API_KEY", "for-this")
+        .run()
+        .exits(2)
+        .says("needs `model`");
+    assert!(model.requests().is_empty());
+}

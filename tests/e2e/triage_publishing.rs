@@ -164,7 +164,7 @@ fn bad_input_names_its_remedy() {
 
     backlog.cli(&[]).without_env("GITHUB_TOKEN").run().exits(2).says("Set GITHUB_TOKEN");
     backlog.cli(&[]).token("ghp_unknown").run().exits(2).says("did not accept the token");
-    backlog.cli(&["--format", "sarif"]).run().exits(2).says("text, markdown or json");
+    backlog.cli(&["--format", "sarif"]).run().exits(2).says("no SARIF form");
     backlog.cli(&[]).token(&blind).run().exits(3).says("`checks: read`");
 }
 

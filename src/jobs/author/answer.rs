@@ -1,14 +1,15 @@
-//! What a verb has to say when it is done, and what it shows on the way.
+//! What a verb has to say when it is done.
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::landing::{self, Landing};
+use super::landing::Landing;
 use super::patch::Patch;
+use super::show;
 use crate::consensus::signals::Exit;
 use crate::github::ReviewComment;
 use crate::jobs::Setup;
-use crate::local::{self, picker};
+use crate::local;
 use crate::render::{self, Format, markdown, plain};
 use crate::report::{Status, Usage, VERSION};
 use crate::{templates, text};
@@ -62,10 +63,10 @@ impl Answer {
         thread: Option<&ReviewComment>,
     ) -> Result<Self> {
         let mut data = landing.describe();
-        let offer = matches!(landing, Landing::Offered(_)).then(|| landing::offer(setup, patch, thread)).transpose()?;
+        let offer = matches!(landing, Landing::Offered(_)).then(|| show::offer(setup, patch, thread)).transpose()?;
         let files = text::count(patch.files.len(), "file");
         let values = json!({ "landing": data, "summary": markdown::block(summary), "offer": offer, "files": files });
-        (data["summary"], data["diff"]) = (summary.into(), landing::diff(setup, patch)?.into());
+        (data["summary"], data["diff"]) = (summary.into(), show::diff(setup, patch)?.into());
         Ok(Self::new(templates::render("comments/author/patched.md", values), data))
     }
 
@@ -103,17 +104,4 @@ impl Answer {
 
 pub fn signed(markdown: &str) -> String {
     templates::render("comments/answer.md", json!({ "text": markdown }))
-}
-
-/// Shows what is about to be done. `text` may be coloured, so the caller has made it inert.
-pub fn preview(setup: &Setup, text: &str) -> Result<()> {
-    match setup.output.format {
-        Format::Json if picker::someone_is_there() => eprintln!("{text}"),
-        Format::Json => {}
-        _ => {
-            local::print(text)?;
-            local::print("")?;
-        }
-    }
-    Ok(())
 }

@@ -8,15 +8,14 @@ use console::style;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::answer::preview;
 use super::desk::Desk;
+use super::show::preview;
 use super::{Answer, branch_of, describe, working_copy};
 use crate::change::{FileChange, file_name};
 use crate::context::Subject;
 use crate::error::bad_input;
 use crate::jobs::Setup;
 use crate::jobs::pin::{self, Pinned};
-use crate::keyword::keywords;
 use crate::local::{Git, picker};
 use crate::panel::Description;
 use crate::render::{description, plain};
@@ -31,10 +30,6 @@ const SAMPLED_COMMITS: usize = 20;
 const FEWEST_FOR_A_STYLE: usize = 3;
 const BODY_COLUMNS: usize = 72;
 
-keywords! {
-    enum Choice { Commit = "Commit", EditSubject = "Edit subject", Cancel = "Cancel" }
-}
-
 pub async fn message(setup: &Setup, all: bool) -> Result<Answer> {
     let staging = Staging::prepare(setup, all).await?;
     let desk = Desk::new(setup, &staging.pinned);
@@ -45,20 +40,19 @@ pub async fn message(setup: &Setup, all: bool) -> Result<Answer> {
 pub async fn run(setup: &Setup, all: bool) -> Result<Answer> {
     let branch = branch_of(&setup.checkout()?)?;
     let staging = Staging::prepare(setup, all).await?;
+    if !staging.git.knows_the_author() {
+        return Err(bad_input!("git does not know who you are. Set `user.name` and `user.email` with `git config`."));
+    }
     let desk = Desk::new(setup, &staging.pinned);
-    desk.stop_at_secret(&staging.subject, "committed").await?;
+    if let Some(places) = desk.secrets_in(&staging.subject).await {
+        return Err(bad_input!("nothing was committed, as the change holds a secret: {places}. Take it out first."));
+    }
     let mut message = write(&desk, &staging).await?;
 
     let (subject, rest) = (style(&message.title).bold(), joined(&message, Some(TRAILER)));
     preview(setup, &format!("{}\n\n{subject}{}", plain::inert(&staging.listing()?), &rest[message.title.len()..]))?;
-    while picker::someone_is_there() {
-        match picker::pick_one("Commit it?", Choice::ALL, Choice::Commit)? {
-            Some(Choice::Commit) => break,
-            Some(Choice::EditSubject) => message.title = picker::edit_line("Subject", &message.title)?,
-            Some(Choice::Cancel) | None => {
-                return Ok(Answer::new("Cancelled. Nothing was committed.", json!({ "commit": null })));
-            }
-        }
+    if picker::confirm_line("Commit it?", ["Commit", "Edit subject", "Cancel"], &mut message.title)? != Some(true) {
+        return Ok(Answer::new("Cancelled. Nothing was committed.", json!({ "commit": null })));
     }
 
     let Staging { git, tree, pinned, .. } = &staging;

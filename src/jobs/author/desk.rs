@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use crate::change::Sha;
 use crate::context::Subject;
-use crate::error::bad_input;
 use crate::gates;
 use crate::globs::Globs;
 use crate::jobs::pin::Pinned;
@@ -72,16 +71,10 @@ impl<'a> Desk<'a> {
         self.budget.usage()
     }
 
-    /// Fails if the change adds a credential, unless that gate is off.
-    pub async fn stop_at_secret(&self, subject: &Arc<Subject>, undone: &str) -> Result<()> {
-        let only_secrets = Gates { secrets: self.pinned.settings.gates.secrets, ..NO_GATES };
-        match &objections(subject, only_secrets).await[..] {
-            [] => Ok(()),
-            found => {
-                let places = found.iter().map(|it| it.split(". ").next().unwrap_or_default()).join("; ");
-                Err(bad_input!("nothing was {undone}, as the change holds a secret: {places}. Take it out first."))
-            }
-        }
+    /// The places at which the change adds a credential, unless that gate is off.
+    pub async fn secrets_in(&self, subject: &Arc<Subject>) -> Option<String> {
+        let found = objections(subject, Gates { secrets: self.pinned.settings.gates.secrets, ..NO_GATES }).await;
+        (!found.is_empty()).then(|| found.iter().map(|it| it.split(". ").next().unwrap_or_default()).join("; "))
     }
 }
 

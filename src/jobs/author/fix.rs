@@ -7,7 +7,7 @@ use serde_json::json;
 use super::desk::Desk;
 use super::landing;
 use super::workshop::{Order, Workshop};
-use super::{Answer, discussion, open_pull};
+use super::{Answer, discussion, open_pull, show};
 use crate::error::{BadInput, bad_input};
 use crate::github::{GitHub, PullRequest, ReviewComment};
 use crate::jobs::diagnose::{self, Runs};
@@ -176,7 +176,7 @@ async fn mend(desk: &Desk<'_>, pull: Pull<'_>, Fault { name, order, thread }: Fa
     let setup = desk.setup;
     let (summary, patch) = Workshop::new(desk)?.fill(&order).await?;
     let Some(patch) = patch else { return Ok(Answer::no_change(&summary)) };
-    if !landing::is_approved(setup, &patch)? {
+    if !show::is_approved(setup, &patch)? {
         return Ok(Answer::cancelled());
     }
     let message = landing::commit_message(&format!("Fix {name}"), &[&summary]);

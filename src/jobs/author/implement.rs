@@ -8,7 +8,7 @@ use super::desk::Desk;
 use super::landing::{self, Landing};
 use super::patch::Patch;
 use super::workshop::{Order, Workshop};
-use super::{Answer, describe, discussion};
+use super::{Answer, describe, discussion, show};
 use crate::change::Sha;
 use crate::error::bad_input;
 use crate::github::{GitHub, Issue, NewPull};
@@ -74,7 +74,7 @@ async fn draft(setup: &Setup, github: &GitHub, number: u64) -> Result<(Answer, O
     let proposal = Proposal { desk: &desk, github, issue: number, base: &base, branch: &branch };
     let (answer, opened) = match patch {
         None => (Answer::no_change(&summary), None),
-        Some(patch) if !landing::is_approved(setup, &patch)? => return Ok((Answer::cancelled(), None)),
+        Some(patch) if !show::is_approved(setup, &patch)? => return Ok((Answer::cancelled(), None)),
         Some(patch) if landing::is_local(setup) => {
             (Answer::of_patch(setup, &patch, &summary, &landing::in_working_tree(setup, &patch)?, None)?, None)
         }

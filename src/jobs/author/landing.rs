@@ -2,28 +2,18 @@
 //! is open to it, into the answer.
 
 use anyhow::{Context, Result, bail};
-use console::style;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::answer::preview;
 use super::patch::Patch;
 use crate::change::{Mode, Sha};
 use crate::error::bad_input;
-use crate::github::{Cause, GitHub, NewCommit, PullRequest, ReviewComment};
+use crate::github::{Cause, GitHub, NewCommit, PullRequest};
 use crate::jobs::Setup;
 use crate::jobs::pin::{self, Pinned};
-use crate::keyword::keywords;
-use crate::local::{self, picker};
+use crate::local;
 use crate::render::{markdown, plain};
 use crate::text::{self, regex};
-
-/// The rest of a comment is for what is said about the patch.
-const MAX_OFFERED_BYTES: usize = 50_000;
-
-keywords! {
-    enum Choice { Apply = "Apply", Cancel = "Cancel" }
-}
 
 pub enum Landing {
     WorkingTree,
@@ -66,47 +56,6 @@ pub fn require_checkout_of(setup: &Setup, commit: &Sha, what: &str) -> Result<()
     let remedy = "Check out that branch and pull, or commit to it on GitHub with `--publish`";
     let elsewhere = || bad_input!("the working tree is not on {what}, {}. {remedy}.", commit.short());
     has_it().unwrap_or(false).then_some(()).ok_or_else(elsewhere)
-}
-
-/// Shows a patch on the command line, and asks if someone is there.
-pub fn is_approved(setup: &Setup, patch: &Patch) -> Result<bool> {
-    if setup.output.runner.is_some() {
-        return Ok(true);
-    }
-    preview(setup, &coloured(setup, patch)?)?;
-    Ok(!picker::someone_is_there() || picker::pick_one("Apply it?", Choice::ALL, Choice::Apply)? == Some(Choice::Apply))
-}
-
-pub fn diff(setup: &Setup, patch: &Patch) -> Result<String> {
-    Ok(setup.redactor.redact(&patch.diff()?).into_owned())
-}
-
-pub fn coloured(setup: &Setup, patch: &Patch) -> Result<String> {
-    let paint = |line: &str| match line {
-        _ if line.starts_with("+++ ") || line.starts_with("--- ") => style(line).bold().to_string(),
-        _ if line.starts_with('+') => style(line).green().to_string(),
-        _ if line.starts_with('-') => style(line).red().to_string(),
-        _ if line.starts_with('@') => style(line).cyan().to_string(),
-        _ => line.to_owned(),
-    };
-    Ok(plain::inert(&diff(setup, patch)?).lines().map(paint).join("\n"))
-}
-
-/// The patch for a comment: a suggestion if it stays on the lines of the thread that it is offered in.
-pub fn offer(setup: &Setup, patch: &Patch, thread: Option<&ReviewComment>) -> Result<String> {
-    let replacement = thread.and_then(|first| patch.replacement(&first.path, first.new_lines()?));
-    // Accepting a suggestion writes it into the file, so it must hold neither a credential nor its mask.
-    if let Some(lines) =
-        replacement.filter(|lines| setup.redactor.redact(lines) == *lines && lines.len() <= MAX_OFFERED_BYTES)
-    {
-        return Ok(markdown::fenced(lines, "suggestion"));
-    }
-    Ok(match diff(setup, patch)? {
-        diff if diff.len() > MAX_OFFERED_BYTES => {
-            "The patch is too long for a comment. Run the same command in a checkout.".into()
-        }
-        diff => markdown::fenced(&diff, "diff"),
-    })
 }
 
 pub fn in_working_tree(setup: &Setup, patch: &Patch) -> Result<Landing> {

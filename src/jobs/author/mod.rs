@@ -14,6 +14,7 @@ mod open;
 mod patch;
 mod ready;
 mod respond;
+mod show;
 mod template;
 mod workshop;
 
@@ -47,7 +48,7 @@ impl Author {
     /// `asked_by` is whoever raised the workflow's event, if anyone could have.
     pub async fn run(&self, setup: &Setup, asked_by: Option<&str>) -> Result<Exit> {
         if setup.output.format == Format::Sarif {
-            return Err(bad_input!("this command has no SARIF form. Use `--format text`, `markdown` or `json`."));
+            return Err(super::no_sarif());
         }
         if let Some(login) = asked_by
             && !setup.connect()?.can_write(login).await?

@@ -1,27 +1,26 @@
 //! `open`: pushes the checked-out branch with the user's own git, and opens its pull request.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 use console::style;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::answer::preview;
 use super::desk::Desk;
+use super::show::preview;
 use super::{Answer, branch_of, describe, working_copy};
 use crate::change::Sha;
+use crate::context::Subject;
 use crate::error::bad_input;
 use crate::github::{GitHub, MergeRules, NewPull, RepoName};
-use crate::jobs::{Setup, pin};
-use crate::keyword::keywords;
+use crate::jobs::Setup;
+use crate::jobs::pin::{self, Pinned};
 use crate::local::{Git, picker};
 use crate::render::own_section::Body;
 use crate::render::plain;
 use crate::repo::Repo;
 use crate::text;
-
-keywords! {
-    enum Choice { Submit = "Submit", EditTitle = "Edit title", Cancel = "Cancel" }
-}
 
 pub async fn run(setup: &Setup, base: Option<&str>) -> Result<Answer> {
     let (checkout, git) = working_copy(setup)?;
@@ -65,7 +64,7 @@ pub async fn run(setup: &Setup, base: Option<&str>) -> Result<Answer> {
     if subject.change.files.is_empty() {
         return Err(bad_input!("`{branch}` has no committed changes against `{base}`. Commit first: `curiam commit`."));
     }
-    desk.stop_at_secret(&subject, "pushed").await?;
+    stop_at_secret(&desk, &git, &subject).await?;
     let (written, rules) =
         tokio::try_join!(describe::write(&desk, subject), async { Ok(github.merge_rules(&base).await?) })?;
 
@@ -77,12 +76,13 @@ pub async fn run(setup: &Setup, base: Option<&str>) -> Result<Answer> {
     if git.has_staged_changes()? || !git.unstaged()?.is_empty() {
         tracing::warn!("uncommitted changes are not part of it");
     }
-    let Some(title) = confirmed_title(written.title)? else {
+    let mut title = written.title;
+    if picker::confirm_line("Push and open it?", ["Submit", "Edit title", "Cancel"], &mut title)? != Some(true) {
         return Ok(Answer {
             usage: desk.usage(),
             ..Answer::new("Cancelled. Nothing was pushed.", json!({ "created": false }))
         });
-    };
+    }
 
     if checkout.resolve(&format!("refs/heads/{branch}"))? != pinned.head {
         return Err(bad_input!(
@@ -97,6 +97,25 @@ pub async fn run(setup: &Setup, base: Option<&str>) -> Result<Answer> {
     let data = json!({ "number": number, "url": url, "created": true, "title": title, "body": written.body, "base": base, "draft": draft });
     let kind = if draft { "a draft" } else { "a pull request" };
     Ok(Answer { usage: desk.usage(), ..Answer::new(format!("Opened {kind}: {url}"), data) })
+}
+
+/// A push sends every commit, so a credential that a later one takes out still leaks.
+async fn stop_at_secret(desk: &Desk<'_>, git: &Git, change: &Arc<Subject>) -> Result<()> {
+    let refusal = |holder: String, places: String| {
+        let remedy = "Take it out of the branch's history, as with `git rebase -i`";
+        bad_input!("nothing was pushed, as {holder} holds a secret: {places}. {remedy}.")
+    };
+    if let Some(places) = desk.secrets_in(change).await {
+        return Err(refusal("the change".into(), places));
+    }
+    let Pinned { repo, merge_base, head, settings, .. } = desk.pinned;
+    for (commit, parent) in git.unpushed(merge_base, head)? {
+        let step = desk.setup.subject(repo, &parent, &commit, settings.ignore.clone()).await?;
+        if let Some(places) = desk.secrets_in(&step).await {
+            return Err(refusal(format!("the commit {}", commit.short()), places));
+        }
+    }
+    Ok(())
 }
 
 fn push_remote(git: &Git, branch: &str) -> Result<String> {
@@ -115,7 +134,8 @@ fn push_remote(git: &Git, branch: &str) -> Result<String> {
 /// The other branch that this one tracks, as it does after `git switch -c NAME origin/develop`.
 fn started_from(git: &Git, branch: &str) -> Option<String> {
     let tracked = git.config(&format!("branch.{branch}.merge"))?;
-    tracked.strip_prefix("refs/heads/").filter(|name| !name.ends_with(branch)).map(String::from)
+    let is_itself = tracked.ends_with(&format!("/{branch}"));
+    tracked.strip_prefix("refs/heads/").filter(|_| !is_itself).map(String::from)
 }
 
 /// The newest commit of the base that the checkout has.
@@ -140,16 +160,4 @@ fn demands(rules: &MergeRules) -> String {
         [] => "has no rules that this token can see".to_owned(),
         demands => format!("requires {}", text::and_list(demands)),
     }
-}
-
-/// The title to go ahead with, unless the user cancels.
-fn confirmed_title(mut title: String) -> Result<Option<String>> {
-    while picker::someone_is_there() {
-        match picker::pick_one("Push and open it?", Choice::ALL, Choice::Submit)? {
-            Some(Choice::Submit) => break,
-            Some(Choice::EditTitle) => title = picker::edit_line("Title", &title)?,
-            Some(Choice::Cancel) | None => return Ok(None),
-        }
-    }
-    Ok(Some(title))
 }

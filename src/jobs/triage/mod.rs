@@ -26,7 +26,7 @@ const MAX_CODEOWNERS_BYTES: usize = 3 << 20;
 
 pub async fn run(setup: &Setup) -> Result<Exit> {
     if setup.output.format == Format::Sarif {
-        return Err(bad_input!("a digest has no SARIF form. Use `--format` text, markdown or json."));
+        return Err(super::no_sarif());
     }
     let github = connect(setup)?;
     let trusted = default_branch(setup, &github).await?;
