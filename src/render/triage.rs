@@ -69,13 +69,10 @@ fn row(pull: &Assessment, links: Option<&Links>) -> String {
     let number = links.map_or(number.clone(), |links| format!("[{number}]({}/pull/{})", links.repo_url, pull.number));
     let title = markdown::inline(&text::clip(&pull.title, MAX_TITLE_BYTES));
     let cells = [
-        format!("{number} {title}"),
-        markdown::code(&pull.author),
-        format!("**{}**: {}", standing(pull), pull.turn_reason),
-        day(pull),
-        pull.size.to_string(),
-        format!("{}: {}", pull.risk, pull.risk_reason),
-        suggested(pull).map(markdown::code).join(", "),
+        format!("{number} {title}<br><sub>by {}, last active {}</sub>", markdown::code(&pull.author), day(pull)),
+        format!("**{}**<br><sub>{}</sub>", standing(pull), pull.turn_reason),
+        format!("{}, {} risk<br><sub>{}</sub>", pull.size, pull.risk, pull.risk_reason),
+        suggested(pull).map(markdown::code).join("<br>"),
     ];
     format!("| {} |", cells.iter().map(|cell| cell.replace(r"\|", "|").replace('|', r"\|")).join(" | "))
 }
@@ -86,7 +83,7 @@ fn tally(digest: &Digest) -> String {
         return "No open pull requests.".into();
     }
     let turns = pulls.iter().map(|pull| pull.turn).sorted().dedup_with_count();
-    let turns = turns.map(|(count, turn)| format!("{} {count}", in_words(turn))).join(", ");
+    let turns = turns.map(|(count, turn)| format!("{} ({count})", in_words(turn))).join(", ");
     let stale = pulls.iter().filter(|pull| pull.stale).count();
     format!("{}: {turns}. Stale: {stale}.", text::count(pulls.len(), "open pull request"))
 }

@@ -124,7 +124,7 @@ fn a_title_can_notify_nobody_and_break_nothing() {
     let run = backlog.scheduled().run().exits(0);
 
     let body = digest(&backlog);
-    assert!(body.contains(r"| `#2` `@admin` fixes `#7` \| x") && body.contains("| `renovate[bot]` |"), "{body}");
+    assert!(body.contains(r"| `#2` `@admin` fixes `#7` \| x") && body.contains("by `renovate[bot]`,"), "{body}");
     assert!(!body.contains("http") && body.matches("<!--").count() == 2, "{body}");
     assert!(!run.printed().contains("##["));
 }
