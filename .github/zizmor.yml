@@ -1,10 +1,4 @@
 rules:
-  unpinned-uses:
-    config:
-      policies:
-        # The starters follow the tag that each release moves.
-        OWNER/curiam: ref-pin
-        "*": hash-pin
   # `./` is meant: curiam.yml runs the base that it checked out, and actionlint rejects `$/`.
   self-repository:
     disable: true

@@ -13,6 +13,7 @@ jobs:
     timeout-minutes: 45
     permissions:
       contents: read
+      issues: read # those that the description names
       pull-requests: write # the review and the summary
       checks: write # the check run
       statuses: write # the verdict

@@ -22,6 +22,7 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
+          fetch-depth: 0
           persist-credentials: false
       - name: Name the version and the image
         id: names
@@ -29,6 +30,14 @@ jobs:
           version=$(python3 -c 'import tomllib; print(tomllib.load(open("Cargo.toml", "rb"))["package"]["version"])')
           if [[ $GITHUB_REF_NAME != "release-$version" ]]; then
             echo "::error::Cargo.toml has version $version, so the tag must be release-$version."
+            exit 1
+          fi
+          if [[ ! $version =~ ^[01]\.[0-9]+\.[0-9]+$ ]]; then
+            echo "::error::Every user of v1 gets this release, so it cannot be a pre-release or a later major version."
+            exit 1
+          fi
+          if ! git merge-base --is-ancestor HEAD origin/main; then
+            echo "::error::The tag is not on main."
             exit 1
           fi
           printf '%s\n' "version=$version" "image=ghcr.io/${GITHUB_REPOSITORY,,}" >>"$GITHUB_OUTPUT"
@@ -95,7 +104,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
-          docker buildx imagetools create --tag "$IMAGE:$VERSION" --tag "$IMAGE:v1" "$IMAGE:$VERSION"-{amd64,arm64}
+          docker buildx imagetools create --tag "$IMAGE:$VERSION" "$IMAGE:$VERSION"-{amd64,arm64}
           digest=$(docker buildx imagetools inspect "$IMAGE:$VERSION" --format '{{json .Manifest}}' | jq -er .digest)
           docker logout ghcr.io
           echo "digest=$digest" >>"$GITHUB_OUTPUT"
@@ -122,8 +131,13 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           .github/stamp "$GITHUB_REPOSITORY" "$IMAGE@$DIGEST"
+          # With a fixed date, a second attempt makes the same commit, and its push changes nothing.
+          date=$(git log -1 --format=%cI)
+          export GIT_AUTHOR_DATE=$date GIT_COMMITTER_DATE=$date
           git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
             commit --all --message "Release $VERSION"
           gh auth setup-git
           git push --atomic origin "HEAD:refs/tags/v$VERSION" +HEAD:refs/tags/v1
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
+          docker buildx imagetools create --tag "$IMAGE:v1" "$IMAGE@$DIGEST"
           gh release create "v$VERSION" dist/* --verify-tag --generate-notes

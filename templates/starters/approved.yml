@@ -19,6 +19,7 @@ jobs:
       cancel-in-progress: true
     permissions:
       contents: read # the code and the settings
+      issues: read # those that the description names
       pull-requests: read # the description and earlier results
     outputs:
       status: ${{ steps.curiam.outputs.status }}

@@ -18,6 +18,7 @@ jobs:
       group: curiam-dispatch-${{ inputs.pr }}
     permissions:
       contents: read # the code and the settings
+      issues: read # those that the description names
       pull-requests: write # the review and the summary
       checks: write # annotations
       statuses: write # curiam/verdict

@@ -21,6 +21,7 @@ jobs:
       group: curiam-fork-${{ github.event.workflow_run.head_repository.id }}-${{ github.event.workflow_run.head_branch }}
     permissions:
       contents: read # the code and the settings
+      issues: read # those that the description names
       pull-requests: write # the review and the summary
       checks: write # annotations
       statuses: write # curiam/verdict

@@ -14,6 +14,6 @@ jobs:
     timeout-minutes: 30
     permissions: { contents: read, issues: read, pull-requests: write, checks: write, statuses: write }
     steps:
-      - uses: OWNER/curiam@v1
+      - uses: OWNER/curiam@v1 # zizmor: ignore[unpinned-uses]
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
