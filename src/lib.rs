@@ -38,6 +38,7 @@ pub mod settings;
 pub mod syntax;
 pub mod templates;
 pub mod text;
+pub mod tree;
 pub mod triage;
 
 /// Property tests draw the same cases on every run.

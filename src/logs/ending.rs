@@ -59,7 +59,7 @@ pub fn guess(ending: &[Line], known_to_fail: bool, findings: &[Finding]) -> Opti
     );
     if !known_to_fail {
         let line = error.or_else(|| rated(Strength::Exit).next())?;
-        return Some(around(Kind::Guess, line, Vec::new()));
+        return Some(in_failed_recipe(around(Kind::Guess, line, Vec::new()), ending));
     }
     // A linter that was told to fail on warnings has said all there is to say.
     if error.is_none() && findings.iter().any(|finding| finding.kind == Kind::Warning) {
@@ -76,7 +76,22 @@ pub fn guess(ending: &[Line], known_to_fail: bool, findings: &[Finding]) -> Opti
     }
     let hint = rated(Strength::Hint).next().filter(|line| last.number() - line.number() <= 15);
     let line = error.or(hint).or(output.next()).unwrap_or(last);
-    Some(around(Kind::Guess, line, files))
+    Some(in_failed_recipe(around(Kind::Guess, line, files), ending))
+}
+
+/// A guess that names no place gets the line of the innermost recipe that Make says has failed.
+fn in_failed_recipe(mut guess: Finding, ending: &[Line]) -> Finding {
+    let failed = regex!(r"^g?make(?:\[\d+\])?: \*\*\* \[(?<path>\S+):(?<line>\d+): .*\] Error \d+$");
+    let mut later = ending.iter().rev().map(|line| line.text());
+    guess.places.retain(|place| !place.path.starts_with('['));
+    if guess.places.is_empty()
+        && let Some(recipe) = later.find_map(|text| failed.captures(text))
+    {
+        let left = later.find_map(|text| text.split_once(": Leaving directory "));
+        guess.directory = left.map(|(_, quoted)| quoted.trim_matches(['\'', '`']).to_owned());
+        guess.places.extend(Place::captured(&recipe));
+    }
+    guess
 }
 
 /// A finding whose message is `line`, and whose excerpt is its surroundings.

@@ -2,10 +2,10 @@
 
 use super::frames::is_stack_line;
 use super::infrastructure::Infrastructure;
-use super::place::is_dependency;
 use super::text::{has_words, starts_with_any};
 use super::window::{Block, Line};
 use crate::text::clip;
+use crate::tree::is_dependency;
 
 const MAX_LINE_BYTES: usize = 400;
 /// How many lines at the start of a report are kept for their position alone.

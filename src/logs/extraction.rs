@@ -6,8 +6,8 @@ use super::conclude::FailedStep;
 use super::failure::{Failure, Severity};
 use super::finding::{Finding, Kind};
 use super::place::Place;
-use super::tree::Tree;
 use super::{digest, excerpt};
+use crate::tree::{Tree, is_dependency};
 
 /// Past either limit, further failed steps are not read.
 const MAX_FAILED_STEPS: usize = 32;
@@ -30,10 +30,7 @@ impl Extraction {
         for step in self.ranked_steps() {
             for finding in &step.findings {
                 let place = match tree {
-                    Some(tree) => {
-                        let directory = finding.directory.as_ref().or(finding.package.as_ref());
-                        tree.locate(&finding.places, directory.map(String::as_str))
-                    }
+                    Some(tree) => locate(finding, tree),
                     None => likeliest_own(finding).cloned(),
                 };
                 // Tools repeat their errors in a closing summary.
@@ -80,6 +77,35 @@ impl Extraction {
     pub(super) fn is_full(&self) -> bool {
         self.steps.len() >= MAX_FAILED_STEPS || self.bytes >= MAX_BYTES
     }
+}
+
+/// The first place that is the repository's own, under its path in the repository. A place that could
+/// be either of two files ends the search: the next frame would be the wrong line.
+fn locate(finding: &Finding, tree: &Tree) -> Option<Place> {
+    let candidates = |place: &Place| {
+        let package = || finding.package.as_deref().map(|name| folder_of(name, place, tree));
+        let directory = finding.directory.as_deref().or_else(package);
+        let mut files = match &place.package {
+            Some(package) => tree.in_package(package, &place.path, directory),
+            None => tree.candidates(&place.path, directory),
+        };
+        files.retain(|file| !(place.is_dependency() && is_dependency(file)));
+        files
+    };
+    let mut matches = finding.places.iter().map(|place| (place, candidates(place)));
+    let (place, files) = matches.find(|(_, files)| !files.is_empty())?;
+    match files[..] {
+        [file] => Some(Place::new(file, place.line, place.column)),
+        _ => None,
+    }
+}
+
+/// The package `shop-pay` often has the folder `pay`.
+fn folder_of<'a>(package: &'a str, place: &Place, tree: &Tree) -> &'a str {
+    let holds_the_file =
+        |folder: &&str| tree.ending_in(&format!("{folder}/{}", place.path.trim_start_matches("./"))).next().is_some();
+    let shorter = package.match_indices('-').map(|(dash, _)| &package[dash + 1..]);
+    [package].into_iter().chain(shorter).find(holds_the_file).unwrap_or(package)
 }
 
 /// Without a tree, a JVM frame is the project's if its package starts as the test's does.

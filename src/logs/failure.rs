@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::infrastructure::Infrastructure;
 use super::text::shape;
+use crate::tree::in_runner_workspace;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,8 +44,8 @@ impl Failure {
     /// Equal for the same failure in two jobs, whose roots, timings and addresses differ.
     fn identity(&self) -> (Option<String>, Option<String>, Option<u32>, u64) {
         let path = self.path.as_ref().map(|path| {
-            let workspace = regex!(r"^(?:/.*?/_?work|/__w|\w:/a)/[^/]+/[^/]+/|^\./");
-            workspace.replace(&path.replace('\\', "/"), "").into_owned()
+            let path = path.replace('\\', "/");
+            in_runner_workspace(&path).unwrap_or(path.trim_start_matches("./")).to_owned()
         });
         let test = self.test.as_ref().map(|test| test.replace('\\', "/"));
         let message = match (&test, self.line) {

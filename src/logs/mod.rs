@@ -55,7 +55,6 @@ mod scan;
 mod sniff;
 mod text;
 mod tools;
-mod tree;
 mod window;
 
 pub use digest::{BYTES_PER_TOKEN, digest};
@@ -64,7 +63,8 @@ pub use extractor::Extractor;
 pub use failure::{Failure, Severity, merge};
 pub use infrastructure::{Infrastructure, Outage};
 pub use sniff::NotALog;
-pub use tree::Tree;
+
+pub use crate::tree::Tree;
 
 /// Whoever feeds an [`Extractor`] refuses a longer log.
 pub const MAX_LOG_BYTES: u64 = 2 << 30;

@@ -3,6 +3,7 @@
 use memchr::{memchr, memchr3_iter};
 
 use super::text::{leading_number, starts_with_any};
+use crate::tree::{has_drive, is_absolute, is_dependency};
 
 const MAX_PATH_BYTES: usize = 400;
 
@@ -53,22 +54,6 @@ const JVM_LIBRARIES: &[&str] = &[
     "org/spockframework/", "org/springframework/", "com/google/common/", "io/kotest/", "munit/",
 ];
 
-pub fn is_dependency(path: &str) -> bool {
-    regex!(
-        r"(?x)
-        (?:^|[/\\])(?:
-            node_modules | site-packages | dist-packages | vendor | gems | _deps | \.yarn | \.venv
-          | pip-(?:install|build|wheel|req)-[^/\\]+ | \.cache | \.pnpm | \.gradle | \.conan2?
-          | \.cargo | \.rustup | \.nuget | \.m2 | \.pyenv | hostedtoolcache | _actions | _temp
-          | pkg[/\\]mod | lib[/\\](?:python|pypy)[\d.]+ | Program\ Files[^/\\]* | sysdeps | libsanitizer
-        )[/\\]
-        | ^/usr/(?:lib|lib64|include|share|bin|local/(?:go|lib|include|bin))/
-        | ^/(?:rustc|opt/homebrew|Library|Applications|nix/store)/
-        | ^(?:node:|internal/[a-z_/]+\.js$|<|library/(?:core|std|alloc)/|_testmain\.go|\.\./csu/)"
-    )
-    .is_match(path)
-}
-
 /// Whether `text` could name a file, and not a host, a version or a time.
 pub fn is_path(text: &str) -> bool {
     let text = text.strip_prefix("file://").unwrap_or(text);
@@ -101,14 +86,6 @@ pub fn is_lone_path(text: &str) -> bool {
 
 fn has_extension(path: &str) -> bool {
     path.bytes().rfind(|byte| matches!(byte, b'.' | b'/')) != Some(b'/')
-}
-
-fn has_drive(path: &str) -> bool {
-    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
-}
-
-pub fn is_absolute(path: &str) -> bool {
-    path.starts_with('/') || has_drive(path)
 }
 
 /// A line that starts with a place.

@@ -1,6 +1,5 @@
 //! Fails on an error that the user's own linters report on a changed line.
 
-mod paths;
 mod sarif;
 
 use std::collections::HashMap;
@@ -8,6 +7,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
+use percent_encoding::percent_decode_str;
 
 use super::observations::publishable;
 use super::{Input, Observations};
@@ -15,7 +15,7 @@ use crate::change::LineKind;
 use crate::report::GateItem;
 use crate::settings::{GateMode, Gates};
 use crate::text;
-use paths::Paths;
+use crate::tree::Tree;
 use sarif::{Lint, Log};
 
 const MAX_SARIF_BYTES: u64 = 64 << 20;
@@ -64,11 +64,12 @@ fn results(input: &Input<'_>) -> Result<Results> {
         return Ok(results);
     }
 
-    let mut paths = Paths::new(input)?;
+    let tree = tree(input)?;
+    let mut resolved = HashMap::new();
     let added: HashMap<&str, _> =
         input.text_files().map(|file| (file.path(), (file.numbers(LineKind::Added), file.old.is_none()))).collect();
     let placed = lints.iter().filter_map(|lint| {
-        let path = paths.resolve(&lint.uri)?;
+        let path = (*resolved.entry(&lint.uri).or_insert_with(|| resolve(&lint.uri, &tree)))?;
         let (added, is_new_file) = added.get(path)?;
         Some((path, first_changed_line(lint, added, *is_new_file)?, &lint.message, lint.is_error))
     });
@@ -77,6 +78,20 @@ fn results(input: &Input<'_>) -> Result<Results> {
         if is_error { &mut results.errors } else { &mut results.warnings }.push(item);
     }
     Ok(results)
+}
+
+/// Every file of the head, not only the changed ones: a result about another file must find that file.
+fn tree(input: &Input<'_>) -> Result<Tree> {
+    let head = &input.subject.head;
+    let root = std::path::absolute(head.repo().work_dir()?.as_deref().unwrap_or(input.workspace))?;
+    Ok(Tree::from_iter(head.files()?.iter().map(|file| &file.path)).checked_out_at(&root.to_string_lossy()))
+}
+
+fn resolve<'a>(uri: &str, tree: &'a Tree) -> Option<&'a str> {
+    let written = uri.strip_prefix("file://").or(uri.strip_prefix("file:")).unwrap_or(uri);
+    // Not every tool encodes its paths.
+    let spellings = [percent_decode_str(written).decode_utf8_lossy(), written.into()];
+    spellings.iter().find_map(|path| tree.candidates(path, None).into_iter().exactly_one().ok())
 }
 
 fn load(file: &Path) -> Result<Log> {
@@ -91,4 +106,22 @@ fn load(file: &Path) -> Result<Log> {
 fn first_changed_line(lint: &Lint, added: &[u32], is_new_file: bool) -> Option<u32> {
     let Some(lines) = &lint.lines else { return is_new_file.then_some(1) };
     added.get(added.partition_point(|line| line < lines.start())).copied().filter(|line| lines.contains(line))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_uri_finds_one_file_or_none() {
+        let tree = Tree::from_iter(["docs/my café.md", "50%25.js", "x/b.js", "y/b.js"]);
+        for (uri, file) in [
+            ("docs/my%20caf%C3%A9.md", Some("docs/my café.md")),
+            ("50%25.js", Some("50%25.js")),
+            ("file:///D:/a/app/app/x/b.js", Some("x/b.js")),
+            ("b.js", None),
+        ] {
+            assert_eq!(resolve(uri, &tree), file, "{uri}");
+        }
+    }
 }

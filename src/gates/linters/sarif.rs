@@ -184,7 +184,7 @@ impl Run {
         Some(Lint {
             uri: self.uri(place.artifact_location.as_ref()?)?,
             lines: place.region.as_ref().and_then(Region::lines),
-            is_error: level == "error",
+            is_error: is(level, "error"),
             message: format!("{source}: {said}"),
         })
     }
@@ -210,6 +210,11 @@ impl Run {
     }
 }
 
+/// Another spelling of a word must not turn an error into a pass.
+fn is(written: &str, word: &str) -> bool {
+    written.trim().eq_ignore_ascii_case(word)
+}
+
 /// SARIF writes -1 for no index.
 fn at<T>(items: &[T], index: Option<i64>) -> Option<&T> {
     items.get(usize::try_from(index?).ok()?)
@@ -218,7 +223,7 @@ fn at<T>(items: &[T], index: Option<i64>) -> Option<&T> {
 impl Entry {
     fn stands(&self) -> bool {
         let is_accepted = |it: &Suppression| it.status.as_deref().is_none_or(|status| status == "accepted");
-        self.kind.as_deref().is_none_or(|kind| kind == "fail")
+        self.kind.as_deref().is_none_or(|kind| is(kind, "fail"))
             && self.baseline_state.as_deref() != Some("absent")
             && !self.suppressions.iter().flatten().any(is_accepted)
     }
@@ -267,6 +272,7 @@ mod tests {
         let expected = Lint { uri: "a.py".into(), lines: Some(2..=3), is_error: true, message: "lint R1: Bad".into() };
         assert_eq!(lints(json!({ "ruleIndex": 0 })), [expected]);
         assert!(lints(json!({ "rule": { "id": "R1" } }))[0].is_error);
+        assert!(lints(json!({ "level": "ERROR ", "kind": "Fail" }))[0].is_error);
         assert!(!lints(json!({ "ruleId": "R1", "level": "note" }))[0].is_error);
         assert!(!lints(json!({ "ruleId": "R2", "ruleIndex": -1 }))[0].is_error);
     }

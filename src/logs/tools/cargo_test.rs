@@ -1,11 +1,16 @@
 //! Rust's test harness, cargo-nextest, and panics.
 
-use super::prelude::*;
 use std::collections::HashSet;
+
+use super::prelude::*;
+
+const RERUN: &str = "error: test failed, to rerun pass `-p ";
 
 #[derive(Default)]
 pub struct CargoTest {
     failed: HashSet<String>,
+    /// How many findings belong to packages that have been named.
+    in_named_packages: usize,
 }
 
 impl Tool for CargoTest {
@@ -20,6 +25,7 @@ impl Tool for CargoTest {
             Cue::Starts("TRY "),
             Cue::Starts("FLAKY "),
             Cue::Starts("failures:"),
+            Cue::Starts(RERUN),
         ]
     }
 
@@ -27,6 +33,10 @@ impl Tool for CargoTest {
         let text = line.text();
         if text.starts_with("thread '") {
             return self.read_panic(line, report);
+        }
+        if let Some(arguments) = text.strip_prefix(RERUN) {
+            self.name_package(arguments.split([' ', '`']).next()?, report);
+            return None;
         }
         if let Some(name) = text.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----")) {
             let ends = |next: Line| next.text().ends_with(" stdout ----") || next.text() == "failures:";
@@ -49,7 +59,7 @@ impl Tool for CargoTest {
             return None;
         }
         let outcome = regex!(
-            r"^test (?<test>.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. FAILED$|^(?:TRY \d+ )?(?<status>[A-Z]+)(?: \d+/\d+)? \[[^\]]*s\] (?:\([^)]*\) )?\S+ (?<nextest>\S+)$"
+            r"^test (?<test>.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. FAILED$|^(?:TRY \d+ )?(?<status>[A-Z]+)(?: \d+/\d+)? \[[^\]]*s\] (?:\([^)]*\) )?(?<package>[^ :]+)\S* (?<nextest>\S+)$"
         );
         let found = outcome.captures(text)?;
         let name = found.name("test").or(found.name("nextest"))?.as_str();
@@ -59,7 +69,9 @@ impl Tool for CargoTest {
             Some(_) if !self.failed.contains(name) && line.next().is_some_and(opens_output) => {
                 self.fail(name, line, report);
                 let is_status = regex!(r"^(?:(?:TRY \d+ )?[A-Z]+ \[|Summary \[|Cancell?ing due)");
-                return read_output(name, line.until(|next| is_status.is_match(next.text())), report);
+                let output = read_output(name, line.until(|next| is_status.is_match(next.text())), report);
+                self.name_package(&found["package"], report);
+                return output;
             }
             _ => self.fail(name, line, report),
         }
@@ -68,6 +80,17 @@ impl Tool for CargoTest {
 }
 
 impl CargoTest {
+    /// A panic names its file from the root of the workspace, but a backtrace from the package, with `./`.
+    fn name_package(&mut self, package: &str, report: &mut Report) {
+        for finding in report.findings().iter_mut().skip(self.in_named_packages) {
+            let own = finding.places.iter().find(|place| !place.is_dependency());
+            if own.is_some_and(|place| starts_with_any(&place.path, &["./", ".\\"])) {
+                finding.package = Some(package.to_owned());
+            }
+        }
+        self.in_named_packages = report.findings().len();
+    }
+
     fn fail(&mut self, name: &str, line: Line, report: &mut Report) {
         if !report.wants(Kind::Mention) || !self.failed.insert(name.to_owned()) {
             return;

@@ -3,7 +3,7 @@
 
 use super::prelude::*;
 use crate::logs::failure::Severity;
-use crate::logs::place::is_dependency;
+use crate::tree::is_dependency;
 
 /// What may stand before the place, and what it says of the severity.
 const LABELS: &[(&str, Option<Kind>)] = &[
@@ -95,6 +95,8 @@ fn kind(at: &Located, message: &str, labelled: Option<Kind>, line: Line) -> Opti
             || line.text().starts_with("w: ")
             || at.path.ends_with(".java")
                 && (word == "warning" || at.rest.starts_with(' ') && !message.starts_with('('))
+            || at.path.ends_with("akefile") && word == "warning"
+            || at.path.ends_with(".mk")
             || at.path.ends_with(".rb") && at.column.is_none() && word == "warning";
         return (!is_compiler).then_some(Kind::Warning);
     }

@@ -35,7 +35,7 @@ const FORMATS: &[Format] = &[
         pattern: || regex!(r"^error: (?<message>cannot parse)[^:]*: (?<path>.+?):(?<line>\d+):(?<column>\d+)") },
     Format { tool: "assert", sign: ": Assertion `", kind: Kind::Error,
         pattern: || regex!(r"^\S+: (?<path>\S+):(?<line>\d+): .*?: (?<message>Assertion `.*)") },
-        Format { tool: "psalm", sign: ".php:", kind: Kind::Error,
+    Format { tool: "psalm", sign: ".php:", kind: Kind::Error,
         pattern: || regex!(r"^ERROR: \w+ - (?<path>\S+):(?<line>\d+):(?<column>\d+) - (?<message>.+)") },
     Format { tool: "prettier", sign: ": SyntaxError: ", kind: Kind::Error,
         pattern: || regex!(r"^(?<path>\S+): (?<message>SyntaxError: .*\((?<line>\d+):(?<column>\d+)\))$") },
