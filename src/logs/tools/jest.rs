@@ -1,6 +1,7 @@
 //! Jest.
 
 use super::prelude::*;
+
 #[derive(Default)]
 pub struct Jest {
     /// The test file whose results are being printed, if it failed.
@@ -37,10 +38,8 @@ impl Tool for Jest {
             return None;
         }
         let block = up_to_the_stack(block);
-        let draft = match title {
-            "Test suite failed to run" => Draft::new(Kind::Test, "jest", block),
-            _ => Draft::test("jest", title, block),
-        };
+        let unloaded_file = self.failed_file.as_deref().filter(|_| title == "Test suite failed to run");
+        let draft = Draft::test("jest", unloaded_file.unwrap_or(title), block);
         // Babel and ts-jest name the place of a syntax or type error in the message.
         let syntax = regex!(r"^SyntaxError: (?<path>\S+): .*\((?<line>\d+):(?<column>\d+)\)");
         let unparsed = block.body().find_map(|text| {
