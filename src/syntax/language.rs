@@ -5,14 +5,11 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use super::words::indentation;
+use super::nesting;
 use crate::change::{extension, file_name};
-use crate::text::regex;
 
 /// A tree takes many times the memory of its text.
 pub const MAX_SOURCE_BYTES: usize = 2 << 20;
-/// Of brackets, and in columns of indentation. The grammars' scanners keep their state in a small fixed buffer.
-const MAX_NESTING: usize = 350;
 /// Recovery from errors can take time that is quadratic in the text.
 const MAX_PARSE_TIME: Duration = Duration::from_secs(2);
 
@@ -75,7 +72,7 @@ impl Language {
 /// A chain such as `a + a + …` still makes a tree as deep as it is long: walk with a cursor, never by recursion.
 pub fn parse(path: &str, text: &str) -> Option<Tree> {
     let language = Language::of(path)?;
-    if text.len() > MAX_SOURCE_BYTES || nests_too_deeply(text) || overflows_scanner(language, text) {
+    if text.len() > MAX_SOURCE_BYTES || nesting::is_too_deep(language, text) {
         return None;
     }
     let mut parser = Parser::new();
@@ -87,28 +84,6 @@ pub fn parse(path: &str, text: &str) -> Option<Tree> {
     };
     let options = ParseOptions::new().progress_callback(&mut watch_the_clock);
     parser.parse_with_options(&mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(), None, Some(options))
-}
-
-fn nests_too_deeply(text: &str) -> bool {
-    let mut depth = 0_usize;
-    let too_many_brackets = text.bytes().any(|byte| {
-        match byte {
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth > MAX_NESTING
-    });
-    too_many_brackets || text.lines().any(|line| indentation(line) > MAX_NESTING)
-}
-
-/// Ruby's scanner aborts the process when the names of the open here-documents outgrow its buffer.
-fn overflows_scanner(language: Language, text: &str) -> bool {
-    let is_suspect = |line: &str| {
-        let names = regex!(r#"<<[-~]?(?:[\w&&[:ascii:]]+|'[^']*|"[^"]*|`[^`]*)"#).find_iter(line);
-        names.map(|name| name.len() + 2).sum::<usize>() > 200
-    };
-    language == Language::Ruby && text.lines().filter(|line| line.len() > 100 && line.contains("<<")).any(is_suspect)
 }
 
 #[cfg(test)]

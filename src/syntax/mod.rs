@@ -4,6 +4,7 @@ mod definitions;
 pub mod errors;
 mod language;
 mod layout;
+mod nesting;
 pub mod signatures;
 pub mod words;
 
