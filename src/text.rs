@@ -9,6 +9,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// Likewise, with line feeds whichever line endings it was saved with.
+pub fn document(bytes: &[u8]) -> String {
+    decode(bytes).replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// `text` in at most `max_bytes`, ending in an ellipsis when it was cut.
 pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
     if text.len() <= max_bytes {

@@ -83,7 +83,7 @@ impl Guidelines {
         if file.len() > MAX_FILE_BYTES {
             notice(&format!("only the first {MAX_FILE_BYTES} bytes were read"));
         }
-        let markdown = text::decode(&file[..file.len().min(MAX_FILE_BYTES)]).replace("\r\n", "\n").replace('\r', "\n");
+        let markdown = text::document(&file[..file.len().min(MAX_FILE_BYTES)]);
         let parse = if source.starts_with(INSTRUCTIONS_FOLDER) {
             guideline::parse_instructions
         } else {

@@ -80,7 +80,7 @@ impl Pinned {
                 file if file.len() > MAX_INSTRUCTION_BYTES => {
                     Err(problem(&format!("is over {MAX_INSTRUCTION_BYTES} bytes; shorten it")))
                 }
-                file => Ok((*language, text::decode(&file).replace("\r\n", "\n"))),
+                file => Ok((*language, text::document(&file))),
             }
         };
         self.settings.instructions.iter().map(read).collect()

@@ -17,7 +17,7 @@ impl Settings {
         if file.len() > MAX_BYTES {
             return Err(BadInput(format!("{PATH} is larger than {} KiB; shorten it", MAX_BYTES / 1024)));
         }
-        let source = text::decode(file).replace("\r\n", "\n");
+        let source = text::document(file);
         let at = |offset: usize, problem: &dyn Display| {
             BadInput(format!("{PATH}, line {}: {problem}", text::line_at(&source, offset)))
         };
@@ -101,6 +101,7 @@ mod tests {
     fn a_file_saved_on_windows_reads_the_same() {
         let settings = Settings::parse("\u{feff}\r\nlevel = \"Thorough\"\r\n".as_bytes()).unwrap();
         assert_eq!(settings.level, Level::Thorough);
+        assert_eq!(Settings::parse(b"# Ours\rlevel = 'light'\r").unwrap().level, Level::Light);
         let settings = Settings::parse(b"seats.qa.brief = '''one\r\ntwo'''").unwrap();
         assert_eq!(settings.seats["qa"].brief.as_deref(), Some("one\ntwo"));
     }
