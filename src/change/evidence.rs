@@ -41,7 +41,18 @@ fn comments(path: &str, text: &str) -> Vec<Range<usize>> {
         }
         _ => regex!(&format!(r"(?m)((?:^|[ \t])(?:#|//).*|(?s:/\*\s.*?\*/|<!--.*?-->|^=begin.*?^=end))|{STRING}")),
     };
-    lexer.captures_iter(text).filter_map(|token| token.get(1)).map(|comment| comment.range()).collect()
+    let text = without_unclosed_openers(text);
+    lexer.captures_iter(&text).filter_map(|token| token.get(1)).map(|comment| comment.range()).collect()
+}
+
+/// Each would send the lexer to the end of the text and back.
+fn without_unclosed_openers(text: &str) -> String {
+    let pairs = [("/*", "*/"), ("<!--", "-->"), ("=begin", "\n=end")];
+    pairs.into_iter().fold(text.to_owned(), |text, (opener, closer)| {
+        let (closed, rest) = text.split_at(text.rfind(closer).map_or(0, |last| last + closer.len()));
+        // The opener's first letter may be part of another sign, as in `//*`.
+        format!("{closed}{}", rest.replace(opener, &format!("{:1$}", &opener[..1], opener.len())))
+    })
 }
 
 #[cfg(test)]
@@ -49,6 +60,13 @@ mod tests {
     use super::is_evidence;
 
     const PYTHON: &str = "# ids are checked upstream\ndef f(id):\n    \"\"\"Safe.\n    Audited already.\"\"\"\n    run(id, '#x')  # cannot be injected\n";
+
+    #[test]
+    fn a_comment_that_is_never_closed_is_none() {
+        let source = "/* a */\nglob(`src/*`)\n//* safe\nrun(id)\n";
+        assert!(is_evidence("a.js", source, &[2, 3, 4], "run(id)"));
+        assert!(!is_evidence("a.js", source, &[2, 3, 4], "safe"));
+    }
 
     #[test]
     fn code_and_older_comments_count() {

@@ -21,7 +21,8 @@ pub fn check(input: &Input<'_>) -> Result<Observations> {
         }
         if !markers.is_empty() && FileKind::of(file.path()) == FileKind::Prose {
             let examples = code_block_lines(&String::from_utf8_lossy(&input.bytes(&file.new)?));
-            markers.retain(|line| !examples.iter().any(|block| block.contains(line)));
+            let next_example = |line: &u32| examples.get(examples.partition_point(|block| block.end() < line));
+            markers.retain(|line| !next_example(line).is_some_and(|block| block.contains(line)));
         }
         observed.objections.extend(markers.into_iter().map(|line| GateItem {
             path: file.path().to_owned(),
