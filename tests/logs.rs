@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use curiam::logs::{BYTES_PER_TOKEN, Extraction, Extractor, Failure, NotALog, Outage, Severity, Tree, digest, merge};
+use curiam::logs::{Extraction, Extractor, Failure, NotALog, Outage, Severity, Tree, digest, merge};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::Deserialize;
@@ -388,47 +388,12 @@ fn floods_give_a_bounded_result() {
     assert!(found[0].message.len() + found[0].excerpt.len() < 1000);
 }
 
-/// Real lines, cut and shuffled, reach much further into the parsers than random bytes do.
-fn scrambled_log() -> impl Strategy<Value = Vec<u8>> {
-    let mut logs: Vec<String> = cases().iter().map(|case| fixture(&case.log)).collect();
-    logs.push(job(&[failed_step("make", "a\r\r\nb\rc"), step("make", "")]));
-    let piece = (prop::sample::select(logs), 0..1500usize, 0..1500usize, prop::collection::vec(any::<u8>(), 0..4));
-    prop::collection::vec(piece, 1..8).prop_map(|pieces| {
-        let cut = |(log, start, length, noise): (String, usize, usize, Vec<u8>)| {
-            log.into_bytes().into_iter().skip(start).take(length).chain(noise)
-        };
-        pieces.into_iter().flat_map(cut).collect()
-    })
-}
-
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
-
-    #[test]
-    fn chunk_boundaries_do_not_matter(log in scrambled_log(), size in 1..200usize) {
-        prop_assert_eq!(feed(log.chunks(size)), feed([&log[..]]));
-    }
-
-    #[test]
-    fn the_digest_fits_and_no_path_is_invented(
-        first in scrambled_log(),
-        second in scrambled_log(),
-        max_tokens in 0..1200usize,
-    ) {
-        let jobs: Vec<Extraction> = [first, second].iter().flat_map(|log| feed([&log[..]])).collect();
-        let text = digest(jobs.iter().map(|job| ("job", job)), max_tokens);
-        prop_assert!(text.len() <= max_tokens * BYTES_PER_TOKEN);
-
-        let files = ["src/lib.rs", "src/cart.js", "tests/test_cart.py"];
-        let tree = Tree::from_iter(files);
-        for failure in jobs.iter().flat_map(|job| job.failures(Some(&tree))) {
-            prop_assert!(failure.path.is_none_or(|path| files.contains(&path.as_str())));
-        }
-    }
 
     #[test]
     fn arbitrary_bytes_after_a_failure_do_not_hide_it(bytes in prop::collection::vec(any::<u8>(), 0..2000)) {

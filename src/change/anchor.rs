@@ -31,13 +31,17 @@ pub struct Versions<'a> {
 }
 
 pub fn locate(quoted: &str, hint: Option<u32>, file: Versions<'_>) -> Option<Anchor> {
+    quote::spellings(quoted).find_map(|spelling| best_place(&spelling, hint, file))
+}
+
+fn best_place(quoted: &str, hint: Option<u32>, file: Versions<'_>) -> Option<Anchor> {
     let numbers = |kind| file.diff.map(|diff| diff.numbers(kind)).unwrap_or_default();
     let (added, removed) = (numbers(LineKind::Added), numbers(LineKind::Removed));
 
     let mut candidates: Vec<(Side, Occurrence)> =
-        quote::find(file.new, quoted).into_iter().map(|found| (Side::Right, found)).collect();
+        quote::occurrences(file.new, quoted).into_iter().map(|found| (Side::Right, found)).collect();
     if !removed.is_empty() && !candidates.iter().any(|(_, found)| touches(&added, &found.lines)) {
-        let in_old = quote::find(file.old, quoted).into_iter();
+        let in_old = quote::occurrences(file.old, quoted).into_iter();
         candidates.extend(in_old.filter(|found| touches(&removed, &found.lines)).map(|found| (Side::Left, found)));
     }
 
@@ -91,6 +95,16 @@ mod tests {
         let file =
             Versions { old: "a()\ncheck()\nb()\nc()\ncheck()\n", new: "a()\nb()\nc()\ncheck()\n", diff: Some(&diff) };
         assert_eq!(locate("check()", Some(2), file), Some(Anchor { side: Side::Left, lines: 2..=2 }));
+    }
+
+    #[test]
+    fn a_removed_line_as_written_beats_a_line_that_matches_without_its_sign() {
+        let mut hunk = Hunk::starting_at(1, 1);
+        hunk.push(LineKind::Removed, "-offset");
+        hunk.push(LineKind::Added, "offset");
+        let diff = FileChange { hunks: vec![hunk], ..FileChange::default() };
+        let file = Versions { old: "-offset\n", new: "offset\n", diff: Some(&diff) };
+        assert_eq!(locate("-offset", Some(1), file), Some(Anchor { side: Side::Left, lines: 1..=1 }));
     }
 
     proptest! {

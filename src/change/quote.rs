@@ -1,5 +1,6 @@
 //! Finds the code that a model quoted. White space never matters: models re-indent and re-wrap.
 
+use std::iter;
 use std::ops::{Range, RangeInclusive};
 
 use itertools::Itertools;
@@ -16,32 +17,35 @@ pub struct Occurrence {
     pub whole_lines: bool,
 }
 
-/// Every occurrence of `quote`, as written or else without the line numbers and signs of a diff.
+/// Every occurrence of the first of the [`spellings`] of `quote` that has any.
 pub fn find(text: &str, quote: &str) -> Vec<Occurrence> {
+    spellings(quote).map(|spelling| occurrences(text, &spelling)).find(|found| !found.is_empty()).unwrap_or_default()
+}
+
+/// As written, and then without the line numbers and signs of a diff.
+pub fn spellings(quote: &str) -> impl Iterator<Item = String> {
+    iter::once(quote.to_owned()).chain(iter::once_with(|| without_gutter(quote)))
+}
+
+pub fn occurrences(text: &str, spelling: &str) -> Vec<Occurrence> {
+    let needle = squeeze(spelling);
+    if needle.is_empty() {
+        return Vec::new();
+    }
     let (offsets, squeezed): (Vec<u32>, Vec<u8>) = (text.bytes().enumerate())
         .filter(|(_, byte)| !byte.is_ascii_whitespace())
         .map(|(offset, byte)| (offset as u32, byte))
         .unzip();
-    let search = |quote: &str| {
-        let needle = squeeze(quote);
-        if needle.is_empty() {
-            return Vec::new();
-        }
-        let mut counter = LineCounter::new(text);
-        let starts = memchr::memmem::find_iter(&squeezed, &needle).take(MAX_OCCURRENCES);
-        starts
-            .map(|start| {
-                let bytes = offsets[start] as usize..offsets[start + needle.len() - 1] as usize + 1;
-                let at_edge = |next: Option<char>| next.is_none_or(|next| matches!(next, '\n' | '\r' | '\u{feff}'));
-                let whole_lines = at_edge(text[..bytes.start].trim_end_matches([' ', '\t']).chars().next_back())
-                    && at_edge(text[bytes.end..].trim_start_matches([' ', '\t']).chars().next());
-                let lines = counter.line_at(bytes.start)..=counter.line_at(bytes.end);
-                Occurrence { bytes, lines, whole_lines }
-            })
-            .collect()
+    let mut counter = LineCounter::new(text);
+    let occurrence = |start: usize| {
+        let bytes = offsets[start] as usize..offsets[start + needle.len() - 1] as usize + 1;
+        let at_edge = |next: Option<char>| next.is_none_or(|next| matches!(next, '\n' | '\r' | '\u{feff}'));
+        let whole_lines = at_edge(text[..bytes.start].trim_end_matches([' ', '\t']).chars().next_back())
+            && at_edge(text[bytes.end..].trim_start_matches([' ', '\t']).chars().next());
+        let lines = counter.line_at(bytes.start)..=counter.line_at(bytes.end);
+        Occurrence { bytes, lines, whole_lines }
     };
-    let found = search(quote);
-    if found.is_empty() { search(&without_gutter(quote)) } else { found }
+    memchr::memmem::find_iter(&squeezed, &needle).take(MAX_OCCURRENCES).map(occurrence).collect()
 }
 
 pub fn squeeze(text: &str) -> Vec<u8> {

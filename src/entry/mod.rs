@@ -10,7 +10,7 @@ mod environment;
 mod event;
 mod logging;
 mod options;
-mod verbs;
+pub mod verbs;
 mod workflow_run;
 
 use std::process::ExitCode;

@@ -33,16 +33,15 @@ pub fn text(table: &CheckTable) -> String {
 }
 
 pub fn markdown(table: &CheckTable) -> String {
-    let cell = |safe: String| safe.replace('|', r"\|");
     let row = |check: &Check| {
-        let name = cell(markdown::code(&text::clip(&check.name, MAX_CELL_BYTES)));
+        let name = markdown::cell(&markdown::code(&text::clip(&check.name, MAX_CELL_BYTES)));
         let detail = check.detail.as_deref().unwrap_or_default();
         json!({
             "name": name,
             "link": check.url.as_deref().and_then(safe_link),
             "state": check.state,
             "required": check.required,
-            "detail": cell(markdown::inline(&text::clip(detail, MAX_CELL_BYTES))),
+            "detail": markdown::cell(&markdown::inline(&text::clip(detail, MAX_CELL_BYTES))),
         })
     };
     let values = json!({

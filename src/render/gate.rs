@@ -34,7 +34,7 @@ pub(super) fn view(gate: &GateResult, report: &Report, links: Option<&Links>, de
         "note": gate.note.as_deref().map(markdown::inline),
         "list": detail.list(listed, describe),
         "table": detail.list(compared, |item| {
-            [describe(item)].into_iter().chain(sides(item).into_iter().flatten()).map(|it| cell(&it)).collect_vec()
+            [describe(item)].into_iter().chain(sides(item).into_iter().flatten()).map(|it| markdown::cell(&it)).collect_vec()
         }),
     })
 }
@@ -46,11 +46,6 @@ fn code_lines(code: &str) -> String {
 /// Through `blob/…?raw=true`, which shows a private repository's image to those who may read it.
 fn image(links: &Links, commit: &Sha, path: &str, side: &str) -> String {
     format!(r#"<img src="{}?raw=true" alt="{side}" width="{IMAGE_WIDTH}">"#, links.file(commit, path))
-}
-
-/// A bar ends a cell even inside code. A backslash before it is set apart, so that it cannot undo the escape.
-fn cell(markdown: &str) -> String {
-    markdown.replace(r"\|", r"\ |").replace('|', r"\|")
 }
 
 pub(super) fn text(gate: &GateResult) -> String {

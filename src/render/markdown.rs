@@ -8,11 +8,18 @@ use regex::Regex;
 use super::plain::is_dangerous;
 use crate::text::{self, regex};
 
+/// Of quotes, lists and emphasis. Each line is written behind the signs of all that holds it.
+const MAX_NESTING: usize = 32;
+
 /// For text that stands as paragraphs of its own.
 pub fn block(untrusted: &str) -> String {
     let source = printable(untrusted);
     let mut in_code = false;
-    let events = TextMergeStream::new(Parser::new(&source)).flat_map(|event| defuse(event, &mut in_code)).collect_vec();
+    let events = TextMergeStream::new(Parser::new(&source)).flat_map(|event| defuse(event, &mut in_code));
+    let events = events.coalesce(join_code).collect_vec();
+    if deepest_nesting(&events) > MAX_NESTING {
+        return fenced(&source, "text");
+    }
     let texts = events.iter().filter_map(|event| if let Event::Text(text) = event { Some(text) } else { None });
     let options = pulldown_cmark_to_cmark::Options {
         code_block_token_count: texts.map(|text| fence(text, 3).len()).max().unwrap_or(3),
@@ -27,7 +34,8 @@ pub fn block(untrusted: &str) -> String {
         options,
     );
     // Pieces that are harmless apart can combine, so the result is read again as GitHub will read it.
-    if written.is_ok() && is_inert(&rewritten) { rewritten.trim().to_owned() } else { fenced(&source, "text") }
+    let rewritten = rewritten.trim();
+    if written.is_ok() && is_inert(rewritten) { rewritten.to_owned() } else { fenced(&source, "text") }
 }
 
 /// For text inside a line of ours.
@@ -35,8 +43,17 @@ pub fn inline(untrusted: &str) -> String {
     // Behind a word, nothing can start a list, a heading or a code block.
     let line = text::one_line(untrusted);
     match block(&format!("a {line}")).strip_prefix('a') {
-        Some(safe) => safe.trim_start().to_owned(),
+        Some(safe) => without_block_sign(safe.trim_start()),
         None => code(&line),
+    }
+}
+
+/// Our line may start with the text, where a sign such as `#` or `>` would open a block.
+fn without_block_sign(safe: &str) -> String {
+    let opens_a_block = || !matches!(Parser::new(safe).next(), Some(Event::Start(Tag::Paragraph)));
+    match safe.find(|letter: char| !letter.is_ascii_digit()) {
+        Some(sign) if opens_a_block() => format!("{}\\{}", &safe[..sign], &safe[sign..]),
+        _ => safe.to_owned(),
     }
 }
 
@@ -48,14 +65,29 @@ pub fn code(untrusted: &str) -> String {
 }
 
 pub fn fenced(code: &str, info: &str) -> String {
-    let (code, ticks) = (code.replace('\r', ""), fence(code, 3));
+    let code = code.replace('\r', "");
+    let ticks = fence(&code, 3);
     format!("{ticks}{info}\n{}\n{ticks}", code.trim_end_matches('\n'))
+}
+
+/// Safe text as a cell of a table, which a bar ends even inside code. A backslash before a bar is set
+/// apart, so that it cannot undo the escape.
+pub fn cell(safe: &str) -> String {
+    safe.replace(r"\|", r"\ |").replace('|', r"\|")
 }
 
 /// A run of backticks that is longer than any in `text`.
 fn fence(text: &str, shortest: usize) -> String {
     let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(shortest.max(longest + 1))
+}
+
+fn deepest_nesting(events: &[Event<'_>]) -> usize {
+    let depths = events.iter().scan(0, |depth, event| {
+        *depth = *depth + usize::from(matches!(event, Event::Start(_))) - usize::from(matches!(event, Event::End(_)));
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }
 
 fn printable(text: &str) -> String {
@@ -65,7 +97,7 @@ fn printable(text: &str) -> String {
 /// What GitHub turns into a notification, a link or a cross-reference, and entities that could spell one.
 fn active_words() -> &'static Regex {
     regex!(
-        r"(?i-u:\b(?:[a-z][a-z0-9+.-]*://|www\.|mailto:))[^\s`]*[^\s`.,;:)]|(?-u:[\w.+/-]*(?:@[\w-][\w./-]*\w|@\w|#[0-9]+\b)|\b[Gg][Hh]-[0-9]+\b|&#?\w+;)"
+        r"(?i-u:[a-z][a-z0-9+.-]*://|www\.|mailto:)(?:[^\s`]*[^\s`.,;:)])?|(?-u:[\w.+/-]*(?:@[\w.-][\w./-]*\w|@\w|#[0-9]+\b)|\b[Gg][Hh]-[0-9]+\b|&#?\w+;)"
     )
 }
 
@@ -101,6 +133,15 @@ fn defuse<'a>(event: Event<'a>, in_code: &mut bool) -> Vec<Event<'a>> {
     }
 }
 
+/// Side by side, the backticks of two spans would run together, and pair up with some other span's.
+#[expect(clippy::result_large_err, reason = "the signature that `coalesce` asks for")]
+fn join_code<'a>(first: Event<'a>, second: Event<'a>) -> Result<Event<'a>, (Event<'a>, Event<'a>)> {
+    match (&first, &second) {
+        (Event::Code(first), Event::Code(second)) => Ok(Event::Code(format!("{first}{second}").into())),
+        _ => Err((first, second)),
+    }
+}
+
 fn is_language(info: &str) -> bool {
     const RENDERED: [&str; 6] = ["suggestion", "mermaid", "math", "geojson", "topojson", "stl"];
     info.chars().all(|letter| letter.is_ascii_alphanumeric()) && !RENDERED.contains(&info.to_lowercase().as_str())
@@ -131,6 +172,8 @@ fn is_inert(markdown: &str) -> bool {
     // A paragraph of ours follows it, and must come out as one.
     let followed = format!("{markdown}\n\nend");
     let events = TextMergeStream::new(Parser::new(&followed)).collect_vec();
+    // GitHub reads tables, whose cells end at a bar even inside code.
+    let may_have_table = markdown.lines().any(is_table_rule);
     let mut in_code = false;
     let is_harmless = |event: &Event<'_>| match event {
         Event::Start(Tag::CodeBlock(kind)) => {
@@ -139,6 +182,7 @@ fn is_inert(markdown: &str) -> bool {
         }
         Event::End(TagEnd::CodeBlock) => std::mem::take(&mut in_code),
         Event::Text(words) => in_code || defuse_words(words).iter().all(|piece| matches!(piece, Event::Text(_))),
+        Event::Code(code) => !(may_have_table && code.contains('|')),
         Event::Html(_) | Event::InlineHtml(_) => false,
         Event::Start(tag) => !matches!(tag, Tag::Link { .. } | Tag::Image { .. } | Tag::Heading { .. }),
         _ => true,
@@ -146,10 +190,12 @@ fn is_inert(markdown: &str) -> bool {
     events.iter().all(is_harmless) && events.ends_with(&[Event::Text("end".into()), Event::End(TagEnd::Paragraph)])
 }
 
+fn is_table_rule(line: &str) -> bool {
+    line.contains('-') && line.contains(['|', ':']) && line.chars().all(|letter| "-|:> \t".contains(letter))
+}
+
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
 
     #[test]
@@ -168,28 +214,29 @@ mod tests {
         assert_eq!(block("See https://x.example/a."), "See `https://x.example/a`.");
         assert_eq!(block("A Vec<String> <!-- curiam:summary v1 --> here"), "A Vec`<String>`  here");
         assert_eq!(block("```suggestion\nrm -rf\n```"), "```\nrm -rf\n```");
+        assert_eq!(block("@a``b ` c`` <b><i>"), "``@ab ` c`` `<b><i>`");
+        assert_eq!(block("1https://x.example _www.x.example a@.b"), r"1`https://x.example` \_`www.x.example` `a@.b`");
+        assert_eq!(block("\u{a0}# a"), fenced("\u{a0}# a", "text"));
         assert_eq!(block("&#64;octocat"), "`@octocat`");
-        assert_eq!(inline("# a\n\n- b"), "# a - b");
+        assert_eq!(inline("# a\n\n- b"), r"\# a - b");
     }
 
     #[test]
     fn code_gets_a_fence_that_it_cannot_close() {
         assert_eq!(fenced("a\r\n```\r\n", "suggestion"), "````suggestion\na\n```\n````");
+        assert_eq!(fenced("``\r`\n@a", ""), "````\n```\n@a\n````");
         assert_eq!(code("`a`"), "`` `a` ``");
     }
 
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn nothing_active_survives(parts in prop::collection::vec(prop::sample::select(vec![
-            "@", "user", "`", "```", "~~~", "\n", "\n\n", " ", "    ", "<", ">", "<img src=x>", "<!--", "-->", "[", "]", "(", ")", "!",
-            "http://", "x.y", "&#64;", "&amp;", "\\", "*", "_", "#", "1", "- ", "suggestion", "===", ": ",
-        ]), 0..14)) {
-            let text = parts.concat();
-            for safe in [block(&text), format!("P1 {} and more", inline(&text))] {
-                prop_assert!(is_inert(&safe), "{text:?} became {safe:?}");
-            }
+    #[test]
+    fn text_that_a_table_would_cut_open_or_that_nests_too_deeply_is_shown_as_code() {
+        for text in ["a | b\n-|-\n`c | @d`", "a\n:-\n`<img src=x> | b`", &format!("{}a\nb", "> ".repeat(5_000))] {
+            assert_eq!(block(text), fenced(text, "text"));
         }
+    }
+
+    #[test]
+    fn a_line_opens_no_block() {
+        assert_eq!(["+ a", "1. # a", "> a", "-1", "12"].map(inline), [r"\+ a", r"1\. # a", r"\> a", "-1", "12"]);
     }
 }

@@ -12,10 +12,11 @@ pub struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub fn parse(body: &'a str) -> Self {
-        let section = regex!(r"(?ms)^<!-- curiam:description v1 (\S+) -->(.*?)^<!-- /curiam:description -->");
+        // The last opening counts: someone may have deleted the end of an earlier section.
+        let section = regex!(r"(?ms)\A.*^(<!-- curiam:description v1 (\S+) -->(.*?)^<!-- /curiam:description -->)");
         match section.captures(body) {
-            Some(found) if found[1] == digest(&found[2]) => {
-                let whole = found.get_match();
+            Some(found) if found[2] == digest(&found[3]) => {
+                let whole = found.get(1).expect("the group is not optional");
                 Self { before: &body[..whole.start()], after: &body[whole.end()..], is_edited: false }
             }
             found => Self { before: body, after: "", is_edited: found.is_some() },
@@ -29,7 +30,8 @@ impl<'a> Body<'a> {
 
     /// The body with `ours` in place of our earlier section, or else at its end.
     pub fn with(&self, ours: &str) -> String {
-        let gap = if self.before.is_empty() || self.before.replace('\r', "").ends_with("\n\n") { "" } else { "\n\n" };
+        let gap =
+            if self.before.is_empty() || self.before.replace("\r\n", "\n").ends_with("\n\n") { "" } else { "\n\n" };
         let (Self { before, after, .. }, digest) = (self, digest(ours));
         format!("{before}{gap}<!-- curiam:description v1 {digest} -->\n{ours}\n\n<!-- /curiam:description -->{after}")
     }
@@ -43,6 +45,14 @@ fn digest(section: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::Body;
+
+    #[test]
+    fn a_section_without_its_end_is_theirs_and_does_not_spoil_the_next() {
+        assert_eq!(Body::parse(&Body::parse("Mine.\n\n\r").with("Ours")).theirs(), "Mine.");
+        let cut = Body::parse("").with("Old").replace("<!-- /curiam:description -->", "");
+        let second = Body::parse(&cut).with("New");
+        assert_eq!(Body::parse(&second).theirs(), cut.trim());
+    }
 
     #[test]
     fn only_our_own_untouched_section_is_replaced() {

@@ -74,7 +74,7 @@ fn row(pull: &Assessment, links: Option<&Links>) -> String {
         format!("{}, {} risk<br><sub>{}</sub>", pull.size, pull.risk, pull.risk_reason),
         suggested(pull).map(markdown::code).join("<br>"),
     ];
-    format!("| {} |", cells.iter().map(|cell| cell.replace(r"\|", "|").replace('|', r"\|")).join(" | "))
+    format!("| {} |", cells.iter().map(|cell| markdown::cell(cell)).join(" | "))
 }
 
 fn tally(digest: &Digest) -> String {
