@@ -5,13 +5,17 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::picker;
 use crate::change::Sha;
 use crate::text;
+
+const NO_GIT: &str = "cannot run `git`. Install it, or put it on PATH";
+const STALL_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Git {
     root: PathBuf,
@@ -98,7 +102,7 @@ impl Git {
     pub fn commit(&self, message: &str) -> Result<()> {
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(message.as_bytes())?;
-        self.run(&["commit", "--quiet", "--cleanup=whitespace", "--file", &file.path().to_string_lossy()])?;
+        run(self.command(&["commit", "--quiet", "--cleanup=whitespace", "--file", &file.path().to_string_lossy()]))?;
         if self.draft.is_some() {
             Self::at(self.root.clone()).read(&["reset", "--quiet", "--", "."])?;
         }
@@ -106,15 +110,15 @@ impl Git {
     }
 
     /// Pushes one branch under its own name and tracks it. The refspec has no `+`, so it never forces.
-    pub fn push(&self, remote: &str, branch: &str) -> Result<()> {
-        self.run(&[
-            "push",
-            "--quiet",
-            "--set-upstream",
-            "--",
-            remote,
-            &format!("refs/heads/{branch}:refs/heads/{branch}"),
-        ])
+    pub fn push(&self, remote: &str, branch: &str, timeout: Duration) -> Result<()> {
+        let refspec = format!("refs/heads/{branch}:refs/heads/{branch}");
+        let mut git = self.command(&["push", "--quiet", "--set-upstream", "--", remote, &refspec]);
+        // Git waits for a silent server for ever, and nobody is there to stop it.
+        if !picker::someone_is_there() {
+            let seconds = timeout.min(STALL_TIMEOUT).as_secs().max(1);
+            git.env("GIT_HTTP_LOW_SPEED_LIMIT", "1").env("GIT_HTTP_LOW_SPEED_TIME", seconds.to_string());
+        }
+        run(git)
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
@@ -131,21 +135,18 @@ impl Git {
         }
         Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
     }
-
-    /// Lets git and its hooks speak for themselves, and ask for a passphrase if someone is there.
-    fn run(&self, arguments: &[&str]) -> Result<()> {
-        let mut git = self.command(arguments);
-        if !picker::someone_is_there() {
-            git.stdin(Stdio::null()).env("GIT_TERMINAL_PROMPT", "0");
-        }
-        match git.stdout(std::io::stderr()).status().context(NO_GIT)?.success() {
-            true => Ok(()),
-            false => bail!("`git {}` failed, for the reason above", arguments[0]),
-        }
-    }
 }
 
-const NO_GIT: &str = "cannot run `git`. Install it, or put it on PATH";
+/// Lets git and its hooks speak for themselves, and ask for a passphrase if someone is there.
+fn run(mut git: Command) -> Result<()> {
+    if !picker::someone_is_there() {
+        git.stdin(Stdio::null()).env("GIT_TERMINAL_PROMPT", "0");
+    }
+    let status = git.stdout(std::io::stderr()).status().context(NO_GIT)?;
+    let verb = git.get_args().next().unwrap_or_default();
+    ensure!(status.success(), "`git {}` failed, for the reason above", verb.display());
+    Ok(())
+}
 
 /// Git trusts a file's cached state only if the index is younger than the file, so the copy keeps its age.
 pub fn copy_index(original: &Path, copy: &Path) -> std::io::Result<()> {

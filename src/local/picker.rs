@@ -47,6 +47,7 @@ fn ask<T>(question: impl FnOnce(&ColorfulTheme) -> dialoguer::Result<T>) -> Resu
     match question(&ColorfulTheme::default()) {
         Err(dialoguer::Error::IO(error)) if error.kind() == ErrorKind::Interrupted => {
             console::Term::stderr().show_cursor()?;
+            eprintln!();
             anyhow::bail!("interrupted")
         }
         answer => Ok(answer?),

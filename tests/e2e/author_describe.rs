@@ -168,6 +168,13 @@ fn open_never_forces() {
 }
 
 #[test]
+fn open_gives_up_on_a_silent_git_server() {
+    let desk = Desk::unpushed();
+    desk.github.fail(When::matching(|it| it.path.ends_with("git-receive-pack")).always(), Fault::Stall);
+    desk.curiam(&["open", "--timeout", "5"], &model()).run().exits(3).says("no pull request was opened");
+}
+
+#[test]
 fn ready_changes_a_draft_and_says_when_there_is_none() {
     let desk = Desk::unpushed();
     desk.curiam(&["ready"], &model()).run().exits(2).says("has no open pull request");

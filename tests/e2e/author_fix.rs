@@ -243,3 +243,14 @@ fn a_fork_gets_a_patch_and_our_branch_of_the_same_name_stays() {
 
     assert_eq!(desk.github.tip("faster"), Some(desk.repo.sha("HEAD")));
 }
+
+#[test]
+fn a_patch_outlasts_an_outage_in_the_step_summary() {
+    let (desk, pr) = Desk::unpushed().reviewed();
+    let committing = When::matching(|it| it.request.to_string().contains("createCommitOnBranch"));
+    desk.github.fail(committing.always(), Fault::status(500));
+
+    let run = desk.asked(pr, "/curiam fix F1", &patches(&[EXACT_DIVISION])).run().exits(3);
+
+    assert!(run.step_summary.contains("+    return sum(xs) / len(xs)"), "{}", run.step_summary);
+}

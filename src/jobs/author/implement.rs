@@ -78,7 +78,9 @@ async fn draft(setup: &Setup, github: &GitHub, number: u64) -> Result<(Answer, O
         Some(patch) if landing::is_local(setup) => {
             (Answer::of_patch(setup, &patch, &summary, &landing::in_working_tree(setup, &patch)?, None)?, None)
         }
-        Some(patch) => proposal.open(&patch, &summary, left_over.is_some()).await?,
+        Some(patch) => {
+            proposal.open(&patch, &summary, left_over.is_some()).await.inspect_err(|_| show::rescue(setup, &patch))?
+        }
     };
     // A pull request that names the issue shows on its page already.
     Ok((Answer { usage: desk.usage(), concerns: opened.is_none().then_some(number), ..answer }, opened))

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::patch::Patch;
+use super::show;
 use crate::change::{Mode, Sha};
 use crate::error::bad_input;
 use crate::github::{Cause, GitHub, NewCommit, PullRequest};
@@ -81,6 +82,10 @@ pub async fn on_pull_request(
     if pull.is_from_fork() {
         return Ok(Landing::Offered("curiam cannot push to a fork".into()));
     }
+    on_its_branch(github, pull, patch, message).await.inspect_err(|_| show::rescue(setup, patch))
+}
+
+async fn on_its_branch(github: &GitHub, pull: &PullRequest, patch: &Patch, message: &str) -> Result<Landing> {
     let branch = &pull.head.name;
     let state = github.branch(branch).await?.context("nothing was committed, as the branch is gone")?;
     let is_default = pull.base.repo.as_ref().and_then(|repo| repo.default_branch.as_ref()) == Some(branch);

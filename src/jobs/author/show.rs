@@ -66,3 +66,18 @@ pub fn offer(setup: &Setup, patch: &Patch, thread: Option<&ReviewComment>) -> Re
         diff => markdown::fenced(&diff, "diff"),
     })
 }
+
+/// Puts a patch that was paid for, and then failed to land, where its asker can still find it.
+pub fn rescue(setup: &Setup, patch: &Patch) {
+    let kept = offer(setup, patch, None).and_then(|offer| match &setup.output.runner {
+        Some(runner) => runner.add_to_summary(&format!("This patch was written before the run failed.\n\n{offer}")),
+        None => {
+            // In any other format it has been shown already.
+            if setup.output.format == Format::Json {
+                setup.output.tell(&offer);
+            }
+            Ok(())
+        }
+    });
+    kept.unwrap_or_else(|error| tracing::warn!("the patch is lost: {error:#}"));
+}
