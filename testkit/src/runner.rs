@@ -180,9 +180,16 @@ pub struct Running {
 impl Running {
     /// Sends a signal by name. A runner cancels a job with `INT`, then `TERM`.
     pub fn signal(&self, name: &str) {
-        let kill = format!("kill -s {name} {}", self.child.id());
-        let status = Command::new("sh").args(["-c", &kill]).status();
-        assert!(status.is_ok_and(|status| status.success()), "{kill} failed");
+        assert!(self.signaller()(name), "cannot send {name}");
+    }
+
+    /// Sends signals from any thread, until the run is waited for. It returns whether one was sent.
+    pub fn signaller(&self) -> impl Fn(&str) -> bool + Send + Sync + use<> {
+        let id = self.child.id();
+        move |name| {
+            let status = Command::new("sh").args(["-c", &format!("kill -s {name} {id}")]).status();
+            status.is_ok_and(|status| status.success())
+        }
     }
 
     pub fn wait(mut self) -> Outcome {

@@ -19,6 +19,7 @@ mod diagnose_comment;
 mod diagnose_logs;
 mod diagnose_runs;
 mod diagnose_support;
+mod faults;
 mod first_review;
 mod formats;
 mod gates_api_contract;

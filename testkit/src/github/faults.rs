@@ -60,12 +60,21 @@ pub enum Fault {
     },
     /// The request has no effect, and gets a 422 with this text in `errors`.
     Unprocessable(String),
+    /// The request has no effect, and gets a 200 with this message in `errors`, as from GraphQL.
+    InBand {
+        message: String,
+        headers: Vec<(String, String)>,
+    },
     /// The request takes effect, but the answer is this status.
     LandsThen(u16),
     /// The request takes effect, but the connection is dropped.
     LandsThenCut,
     /// The request has no effect, and the connection is dropped.
     Cut,
+    /// The request takes effect, and the connection is dropped after half of the answer.
+    CutMidway,
+    /// The request takes effect, and the second half of the answer never comes.
+    StallsMidway,
     /// The request is never answered.
     Stall,
     Delay(Duration),
@@ -93,6 +102,14 @@ impl Fault {
         let reset = (chrono::Utc::now().timestamp() + reset_in_seconds).to_string();
         let headers = [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", &reset)];
         Self::error(403, "API rate limit exceeded for installation.", &headers)
+    }
+
+    /// The same error as GraphQL reports it.
+    pub fn in_band(self) -> Self {
+        match self {
+            Self::Error { message, headers, .. } => Self::InBand { message, headers },
+            other => other,
+        }
     }
 
     pub fn before(hook: impl Fn() + Send + Sync + 'static) -> Self {

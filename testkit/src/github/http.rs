@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::body::{Bytes, to_bytes};
+use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{AppendHeaders, IntoResponse, Response};
+use futures::{StreamExt, stream};
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
@@ -19,6 +20,8 @@ use super::faults::Faults;
 use super::traffic::Traffic;
 use super::{Exchange, Fault, Origin, World, graphql, rest, smart_http};
 use crate::server::cut_connection;
+
+const TIME_TO_FLUSH: Duration = Duration::from_millis(20);
 
 pub struct State {
     pub world: Mutex<World>,
@@ -75,6 +78,9 @@ async fn serve(fault: Option<Fault>, handle: impl AsyncFnOnce() -> Served) -> Se
             Served::Api(Answer { headers, ..Answer::error(status, &message) })
         }
         Some(Fault::Unprocessable(reason)) => Served::Api(Answer::unprocessable(&reason)),
+        Some(Fault::InBand { message, headers }) => {
+            Served::Api(Answer { status: 200, headers, body: json!({ "errors": [{ "message": message }] }) })
+        }
         Some(Fault::LandsThen(status)) => {
             handle().await;
             Served::Api(Answer::error(status, "Server Error"))
@@ -84,6 +90,8 @@ async fn serve(fault: Option<Fault>, handle: impl AsyncFnOnce() -> Served) -> Se
             Served::Cut
         }
         Some(Fault::Cut) => Served::Cut,
+        Some(Fault::CutMidway) => first_half(handle().await, sleep(TIME_TO_FLUSH)).await,
+        Some(Fault::StallsMidway) => first_half(handle().await, std::future::pending()).await,
         Some(Fault::Stall) => std::future::pending().await,
         Some(Fault::Delay(delay)) => {
             sleep(delay).await;
@@ -94,6 +102,19 @@ async fn serve(fault: Option<Fault>, handle: impl AsyncFnOnce() -> Served) -> Se
             handle().await
         }
     }
+}
+
+/// Half of an answer, whose connection is dropped after `pause`.
+async fn first_half(served: Served, pause: impl Future<Output = ()> + Send + 'static) -> Served {
+    let (parts, body) = match served {
+        Served::Api(answer) => respond(answer).into_parts(),
+        Served::Raw(response) => response.into_parts(),
+        Served::Cut => return served,
+    };
+    let body = to_bytes(body, usize::MAX).await.expect("a body in memory");
+    let cut = stream::once(pause).map(|()| Err(std::io::Error::other("cut")));
+    let half = stream::iter([Ok(body.slice(..body.len() / 2))]).chain(cut);
+    Served::Raw(Response::from_parts(parts, Body::from_stream(half)))
 }
 
 fn describe(listener: Origin, enterprise: bool, parts: &Parts, body: &[u8]) -> Exchange {
