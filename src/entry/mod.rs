@@ -45,10 +45,9 @@ fn prepare(environment: &Environment, is_action: bool) -> Result<(Job, Setup)> {
 }
 
 fn run(job: Job, setup: &Setup) -> Result<Exit> {
-    crate::jobs::exit_on_unheard_signals();
     // Requests wait and git work runs on blocking threads, so one async thread is enough.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(8).build()?;
-    let exit = runtime.block_on(job.run(setup));
+    let exit = runtime.block_on(crate::jobs::until_cancelled(job.run(setup)));
     // A cancelled run does not wait for a fetch that is still under way.
     runtime.shutdown_timeout(std::time::Duration::from_millis(500));
     exit

@@ -152,7 +152,7 @@ impl GitHub {
             message: Option<String>,
         }
         let call = Call::get(format!("/check-runs/{job}/annotations")).to("read a job's annotations", "checks: read");
-        let notes: Vec<Note> = self.send(call).await?;
+        let notes: Vec<Note> = self.list(call).await?;
         let errors = notes.into_iter().filter(|note| note.annotation_level.as_deref() == Some("failure"));
         Ok(errors.filter_map(|note| note.message).collect())
     }

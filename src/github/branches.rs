@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::client::Call;
-use super::{Cause, Error, GitHub, PullRequest, Result, segment};
+use super::{GitHub, PullRequest, Result, segment};
 use crate::change::Sha;
+use crate::text;
 
 const COMMIT: &str = "mutation($input: CreateCommitOnBranchInput!) {
   createCommitOnBranch(input: $input) { commit { oid } }
@@ -47,6 +48,13 @@ pub struct Tip {
     pub sha: Sha,
     #[serde(default)]
     parents: Vec<Tip>,
+    #[serde(default)]
+    commit: Details,
+}
+
+#[derive(Default, Deserialize)]
+struct Details {
+    message: String,
 }
 
 impl GitHub {
@@ -66,7 +74,7 @@ impl GitHub {
 
     pub async fn delete_branch(&self, name: &str) -> Result<()> {
         let purpose = ("delete a branch", "contents: write");
-        let call = Call::get(format!("/git/ref/heads/{}", slashed(name)));
+        let call = Call::get(format!("/git/ref/heads/{}", name.split('/').map(segment).join("/")));
         let reference: Value = self.send(call.to(purpose.0, purpose.1)).await?;
         self.graphql::<IgnoredAny>(DELETE, json!({ "id": reference["node_id"] }), purpose).await.map(drop)
     }
@@ -83,28 +91,19 @@ impl GitHub {
             "fileChanges": { "additions": commit.files.iter().map(addition).collect_vec() },
         });
         // The expected head makes a repeat harmless: it is refused if the first attempt arrived.
-        let (doing, needs) = ("commit", "contents: write");
-        let error = match self.graphql(COMMIT, json!({ "input": input }), (doing, needs)).await {
-            Ok(Committed { payload: Some(payload) }) => return Ok(payload.commit.oid),
-            Ok(_) => Error { doing, needs, cause: Cause::Unclear("GitHub named no commit".into()) },
-            Err(error) => error,
-        };
-        self.tip_if_it_is(commit).await.ok().flatten().ok_or(error)
+        match self.graphql::<Committed>(COMMIT, json!({ "input": input }), ("commit", "contents: write")).await {
+            Ok(committed) => Ok(committed.payload.commit.oid),
+            Err(error) if error.is_status(403) => Err(error),
+            Err(error) => self.tip_if_it_is(commit).await?.ok_or(error),
+        }
     }
 
     async fn tip_if_it_is(&self, commit: &NewCommit<'_>) -> Result<Option<Sha>> {
-        let tip = self.branch(commit.branch).await?.map(|branch| branch.commit);
-        let Some(tip) = tip.filter(|tip| tip.parents.iter().map(|it| &it.sha).eq([commit.parent])) else {
-            return Ok(None);
+        let is_it = |tip: &Tip| {
+            tip.parents.iter().map(|parent| &parent.sha).eq([commit.parent])
+                && text::one_line(&tip.commit.message) == text::one_line(commit.message)
         };
-        for (path, content) in &commit.files {
-            let call = Call::get(format!("/contents/{}?ref={}", slashed(path), tip.sha));
-            let file: Value = self.send(call.to("read a file", "contents: read")).await?;
-            if file["content"].as_str().unwrap_or_default().replace('\n', "") != BASE64_STANDARD.encode(content) {
-                return Ok(None);
-            }
-        }
-        Ok(Some(tip.sha))
+        Ok(self.branch(commit.branch).await?.map(|branch| branch.commit).filter(is_it).map(|tip| tip.sha))
     }
 
     /// The open pull request from `OWNER:BRANCH`.
@@ -127,17 +126,12 @@ impl GitHub {
     pub fn own_head(&self, branch: &str) -> String {
         format!("{}:{branch}", self.repo.owner)
     }
-
-    pub fn pull_url(&self, number: u64) -> String {
-        format!("{}/pull/{number}", self.web_url())
-    }
 }
 
-/// When GitHub refuses, the payload is null beside the errors.
 #[derive(Deserialize)]
 struct Committed {
     #[serde(rename = "createCommitOnBranch")]
-    payload: Option<Payload>,
+    payload: Payload,
 }
 
 #[derive(Deserialize)]
@@ -148,9 +142,4 @@ struct Payload {
 #[derive(Deserialize)]
 struct Object {
     oid: Sha,
-}
-
-/// A path as several parts of a URL.
-fn slashed(path: &str) -> String {
-    path.split('/').map(segment).join("/")
 }

@@ -32,6 +32,19 @@ struct Output {
     annotations_count: usize,
 }
 
+pub struct NewCheck {
+    name: &'static str,
+    head: Sha,
+    /// Tells this check run from all others when we have to look whether it arrived.
+    external_id: String,
+}
+
+impl NewCheck {
+    pub fn new(name: &'static str, head: Sha) -> Self {
+        Self { name, head, external_id: uuid::Uuid::new_v4().to_string() }
+    }
+}
+
 impl CheckRun {
     pub fn is_completed(&self) -> bool {
         self.status == "completed"
@@ -50,17 +63,18 @@ impl GitHub {
         Ok(self.send::<Listing>(call.to("read the check runs", WRITE)).await?.check_runs)
     }
 
+    /// The check run, if GitHub has it.
+    pub async fn find_check(&self, check: &NewCheck) -> Result<Option<CheckRun>> {
+        let runs = self.check_runs_named(check.name, &check.head).await?;
+        Ok(runs.into_iter().find(|run| run.external_id.as_ref() == Some(&check.external_id)))
+    }
+
     /// `None` with a personal token: only apps can have check runs.
-    pub async fn start_check(&self, name: &str, head: &Sha) -> Result<Option<CheckRun>> {
-        let ours = uuid::Uuid::new_v4().to_string();
-        let body = json!({ "name": name, "head_sha": head, "status": "in_progress", "external_id": ours });
-        let arrived = || async {
-            Ok(self.check_runs_named(name, head).await?.into_iter().find(|run| run.external_id.as_ref() == Some(&ours)))
-        };
-        match self
-            .send_once(Call::write(Method::POST, "/check-runs".into(), body).to("create the check run", WRITE), arrived)
-            .await
-        {
+    pub async fn start_check(&self, check: &NewCheck) -> Result<Option<CheckRun>> {
+        let NewCheck { name, head, external_id } = check;
+        let body = json!({ "name": name, "head_sha": head, "status": "in_progress", "external_id": external_id });
+        let call = Call::write(Method::POST, "/check-runs".into(), body).to("create the check run", WRITE);
+        match self.send_once(call, || self.find_check(check)).await {
             Err(error) if error.is_status(403) && !error.mentions("by integration") => Ok(None),
             result => result.map(Some),
         }

@@ -3,15 +3,19 @@
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
-use http::HeaderMap;
+use http::{HeaderMap, Response};
 use itertools::Itertools;
+use secrecy::ExposeSecret;
+use serde_json::Value;
 
+use super::Access;
 use crate::{net, text};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// GitHub's documented wait for a secondary limit that names none.
 const SECONDARY_LIMIT_WAIT: Duration = Duration::from_secs(60);
+const MAX_MESSAGE_BYTES: usize = 300;
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub struct Error {
@@ -36,6 +40,8 @@ pub enum Cause {
     Untrusted(String),
     /// A write may or may not have taken place.
     Unclear(String),
+    /// The same, and looking for its result failed in this way.
+    Unverified(Box<Error>),
 }
 
 impl Error {
@@ -64,10 +70,14 @@ impl fmt::Display for Error {
                 formatter,
                 "GitHub found no such thing. Check the repository and the number, and that GITHUB_TOKEN is set and has `{needs}`."
             ),
+            Cause::Refused { status: 301..=308, .. } => {
+                write!(formatter, "the server points to another address. Set GITHUB_API_URL to where GitHub is.")
+            }
             Cause::Refused { status, message } => write!(formatter, "GitHub answered {status}: {message}"),
             Cause::RateLimited { wait } => {
                 write!(formatter, "GitHub's rate limit was reached. Run again in {} s or more.", wait.as_secs())
             }
+            Cause::Unverified(look) => write!(formatter, "it may have arrived, but curiam {look}"),
             Cause::Untrusted(why) => write!(formatter, "{why}."),
             Cause::Unclear(why) => write!(formatter, "{why}. Run again when GitHub can be reached."),
         }
@@ -76,43 +86,54 @@ impl fmt::Display for Error {
 
 impl From<octocrab::Error> for Cause {
     fn from(error: octocrab::Error) -> Self {
-        match error {
-            octocrab::Error::GitHub { source, .. } => {
-                let details = source
-                    .errors
-                    .iter()
-                    .flatten()
-                    .map(|it| it.as_str().or(it["message"].as_str()).map_or_else(|| it.to_string(), str::to_owned));
-                let message = std::iter::once(source.message.clone()).chain(details).join(": ");
-                Self::from_answer(source.status_code.as_u16(), &source.headers.unwrap_or_default(), &message)
-            }
-            octocrab::Error::Graphql { source, .. } => {
-                let message = source.to_string();
-                let status = if message.contains("not accessible") { 403 } else { 422 };
-                Self::Refused { status, message: text::one_line(&message) }
-            }
-            other => match net::describe_failure(&other) {
-                why if why.contains("certificate") => Self::Untrusted(why),
-                why => Self::Unclear(why),
-            },
+        match net::describe_failure(&error) {
+            why if why.contains("certificate") => Self::Untrusted(why),
+            why => Self::Unclear(why),
         }
     }
 }
 
 impl Cause {
-    pub(super) fn from_answer(status: u16, headers: &HeaderMap, message: &str) -> Self {
-        let number = |name: &str| headers.get(name)?.to_str().ok()?.parse::<u64>().ok();
-        let until_reset = (number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0)))
-            .map(|reset| net::time_until(SystemTime::UNIX_EPOCH + Duration::from_secs(reset.min(u32::MAX.into()))));
-        let says_limit = status == 429 || message.to_lowercase().contains("rate limit");
-        let wait = net::retry_after(headers).or(until_reset).or(says_limit.then_some(SECONDARY_LIMIT_WAIT));
-        match (status, wait) {
+    /// For an answer with an error's status, or for GraphQL's, which has its errors and its limits in a 200.
+    pub(super) fn from_answer(access: &Access, answer: Response<String>) -> Self {
+        let mut message = message_in(&answer);
+        // A proxy may quote the token, and no later redaction would know one that was cut short.
+        if let Some(token) = &access.token {
+            message = message.replace(token.expose_secret(), "***");
+        }
+        let mentions = |words: &str| message.to_lowercase().contains(words);
+        let status = match answer.status().as_u16() {
+            200 if mentions("rate limit") || mentions("too quickly") => 429,
+            200 if mentions("not accessible") => 403,
+            200 if mentions("something went wrong") => 500,
+            200 => 422,
+            status => status,
+        };
+        let says_limit = status == 429 || mentions("rate limit");
+        match (status, wait_in(answer.headers()).or(says_limit.then_some(SECONDARY_LIMIT_WAIT))) {
             (403 | 429, Some(wait)) => Self::RateLimited { wait },
-            (500.., _) => Self::Unclear(format!("GitHub answered {status}")),
-            _ => Self::Refused {
-                status,
-                message: text::clip(text::one_line(message).trim_end_matches('.'), 300).into_owned(),
-            },
+            (408 | 500.., _) => Self::Unclear(format!("GitHub answered {status}")),
+            _ => {
+                let message = text::one_line(&message);
+                Self::Refused { status, message: text::clip(message.trim_end_matches('.'), MAX_MESSAGE_BYTES).into() }
+            }
         }
     }
+}
+
+fn message_in(answer: &Response<String>) -> String {
+    let body: Value = serde_json::from_str(answer.body()).unwrap_or_default();
+    let words = |error: &Value| error.as_str().or(error["message"].as_str()).map_or(error.to_string(), str::to_owned);
+    let details = body["errors"].as_array().into_iter().flatten().map(words);
+    match body["message"].as_str().map(str::to_owned).into_iter().chain(details).unique().join(": ") {
+        message if !message.is_empty() => message,
+        _ => format!("{} {}", answer.status().canonical_reason().unwrap_or_default(), answer.body()),
+    }
+}
+
+fn wait_in(headers: &HeaderMap) -> Option<Duration> {
+    let number = |name: &str| headers.get(name)?.to_str().ok()?.parse::<u32>().ok();
+    let reset = number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0));
+    let until_reset = reset.map(|reset| net::time_until(SystemTime::UNIX_EPOCH + Duration::from_secs(reset.into())));
+    net::retry_after(headers).or(until_reset)
 }

@@ -2,10 +2,11 @@
 
 use secrecy::ExposeSecret;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::client::Call;
 use super::{GitHub, Result, segment};
+use crate::report::marker::{Marker, MarkerKind};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 pub struct User {
@@ -18,7 +19,25 @@ impl User {
     }
 }
 
+/// A comment or a review.
+pub trait Post {
+    fn body(&self) -> &str;
+    fn author(&self) -> Option<&User>;
+}
+
 impl GitHub {
+    /// The posts that we wrote, with a marker of this kind.
+    pub async fn ours_among<T: Post>(&self, posts: impl IntoIterator<Item = T>, kind: MarkerKind) -> Result<Vec<T>> {
+        let mut ours = Vec::new();
+        for post in posts {
+            if Marker::parse(post.body()).is_some_and(|marker| marker.kind == kind) && self.is_us(post.author()).await?
+            {
+                ours.push(post);
+            }
+        }
+        Ok(ours)
+    }
+
     /// Whether `author` is the identity behind our token. A deleted account has no author.
     pub async fn is_us(&self, author: Option<&User>) -> Result<bool> {
         let Some(author) = author else { return Ok(false) };
@@ -34,9 +53,12 @@ impl GitHub {
 
     /// `GET /user` is refused to a workflow's token, and GraphQL is not.
     async fn viewer_login(&self) -> Result<String> {
+        #[derive(Deserialize)]
+        struct Answer {
+            viewer: User,
+        }
         let purpose = ("find out whose token this is", "contents: read");
-        let answer: Value = self.graphql("query { viewer { login } }", json!({}), purpose).await?;
-        Ok(answer["viewer"]["login"].as_str().unwrap_or_default().to_owned())
+        Ok(self.graphql::<Answer>("query { viewer { login } }", json!({}), purpose).await?.viewer.login)
     }
 
     pub async fn can_write(&self, login: &str) -> Result<bool> {

@@ -89,22 +89,20 @@ impl JobLogs<'_> {
                 let stored = self.http.get(link).send().await.map_err(unclear)?;
                 match stored.status() {
                     StatusCode::OK => Ok(stored),
-                    StatusCode::NOT_FOUND | StatusCode::GONE => Err(refusal(stored).await),
+                    StatusCode::NOT_FOUND | StatusCode::GONE => Err(self.refusal(stored).await),
                     // The link lasts a minute, and the next attempt gets a new one.
                     status => Err(Cause::Unclear(format!("the log's storage answered {}", status.as_u16()))),
                 }
             }
-            _ => Err(refusal(response).await),
+            _ => Err(self.refusal(response).await),
         }
     }
-}
 
-async fn refusal(mut response: Response) -> Cause {
-    let start = response.chunk().await.ok().flatten().unwrap_or_default();
-    let body: serde_json::Value = serde_json::from_slice(&start).unwrap_or_default();
-    let status = response.status();
-    let message = body["message"].as_str().or(status.canonical_reason()).unwrap_or_default();
-    Cause::from_answer(status.as_u16(), response.headers(), message)
+    async fn refusal(&self, mut response: Response) -> Cause {
+        let start = response.chunk().await.ok().flatten().unwrap_or_default();
+        let answer = http::Response::from(response).map(|_| String::from_utf8_lossy(&start).into_owned());
+        Cause::from_answer(&self.github.access, answer)
+    }
 }
 
 /// The address is left out, as a link to storage is itself a credential.

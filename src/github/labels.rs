@@ -16,7 +16,7 @@ impl GitHub {
 
     /// A label that is gone already is no error.
     pub async fn remove_label(&self, number: u64, name: &str) -> Result<()> {
-        let label = Call::get(format!("/issues/{number}/labels/{}", segment(name)));
+        let label = Call::delete(format!("/issues/{number}/labels/{}", segment(name)));
         self.delete(label.to("remove a label", "pull-requests: write")).await
     }
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use url::Url;
+
 use crate::error::BadInput;
 use crate::text::regex;
 
@@ -18,6 +20,14 @@ impl RepoName {
     pub fn from_remote_url(url: &str) -> Option<Self> {
         let found = regex!(r"^(?:[a-z+]+://[^/]+/|[^/]+:)(?:.*/)?([^/]+/[^/]+?)(?:\.git)?/?$").captures(url)?;
         found[1].parse().ok()
+    }
+
+    /// The host of a git remote, if that is clearly not `server`. SSH names such as `work` or
+    /// `github.com-work` are the user's aliases, and `ssh.github.com` is GitHub too.
+    pub fn other_host<'a>(url: &'a str, server: &Url) -> Option<&'a str> {
+        let host = regex!(r"^(?:[a-z+]+://)?(?:[^/]*@)?([^/:]+)").captures(url)?.get(1)?.as_str();
+        let is_alias = !url.starts_with("http") && !host.contains('.');
+        (!is_alias && !host.to_lowercase().contains(server.host_str()?)).then_some(host)
     }
 }
 
@@ -51,5 +61,17 @@ mod tests {
             assert_eq!(RepoName::from_remote_url(url).unwrap().to_string(), "a/b.js", "{url}");
         }
         assert_eq!(RepoName::from_remote_url("/srv/git/a/b.git"), None);
+    }
+
+    #[test]
+    fn only_a_remote_that_is_clearly_elsewhere_has_another_host() {
+        let other = |url| RepoName::other_host(url, &"https://github.com".parse().unwrap());
+        for url in
+            ["https://me:pw@GitHub.com/a/b", "work:a/b", "git@github.com-work:a/b", "ssh://ssh.github.com:443/a/b"]
+        {
+            assert_eq!(other(url), None, "{url}");
+        }
+        assert_eq!(other("git@gitlab.com:a/b.git"), Some("gitlab.com"));
+        assert_eq!(other("https://me:github.com@forge/a/b"), Some("forge"));
     }
 }

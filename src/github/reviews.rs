@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::client::Call;
-use super::{GitHub, Result, User};
+use super::{GitHub, Post, Result, User};
 use crate::change::Sha;
 use crate::change::anchor::Side;
 use crate::consensus::signals::ReviewEvent;
@@ -35,6 +35,16 @@ pub struct Review {
     pub commit_id: Option<Sha>,
 }
 
+impl Post for Review {
+    fn body(&self) -> &str {
+        self.body.as_deref().unwrap_or_default()
+    }
+
+    fn author(&self) -> Option<&User> {
+        self.user.as_ref()
+    }
+}
+
 pub struct InlineComment {
     pub path: String,
     pub side: Side,
@@ -56,16 +66,7 @@ impl GitHub {
 
     /// Oldest first.
     pub async fn own_reviews(&self, number: u64) -> Result<Vec<Review>> {
-        let mut own = Vec::new();
-        for review in self.reviews(number).await? {
-            if self
-                .is_ours(review.body.as_deref().unwrap_or_default(), review.user.as_ref(), MarkerKind::Review)
-                .await?
-            {
-                own.push(review);
-            }
-        }
-        Ok(own)
+        self.ours_among(self.reviews(number).await?, MarkerKind::Review).await
     }
 
     pub async fn create_review(&self, number: u64, review: &NewReview<'_>) -> Result<()> {
@@ -100,8 +101,8 @@ impl GitHub {
             let disposable = review.user.as_ref().is_some_and(User::is_bot)
                 || review.body.as_deref().and_then(Marker::parse).is_some();
             if disposable && self.is_us(review.user.as_ref()).await? {
-                let call = Call::write(Method::DELETE, format!("/pulls/{number}/reviews/{}", review.id), json!({}));
-                return self.send::<IgnoredAny>(call.to("delete a pending review", WRITE)).await.map(|_| true);
+                let call = Call::delete(format!("/pulls/{number}/reviews/{}", review.id));
+                return self.delete(call.to("delete a pending review", WRITE)).await.map(|()| true);
             }
         }
         Ok(false)

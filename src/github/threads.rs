@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::client::{Call, MAX_PAGES};
-use super::{GitHub, Result, User};
+use super::{GitHub, Post, Result, User};
 use crate::change::anchor::Side;
 use crate::report::marker::{Marker, MarkerKind};
 
@@ -43,6 +43,16 @@ impl ReviewComment {
     }
 }
 
+impl Post for ReviewComment {
+    fn body(&self) -> &str {
+        &self.body
+    }
+
+    fn author(&self) -> Option<&User> {
+        self.user.as_ref()
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct ThreadState {
     /// GraphQL's id.
@@ -68,13 +78,7 @@ impl GitHub {
 
     /// The comments with which we opened threads.
     pub async fn own_finding_comments(&self, number: u64) -> Result<Vec<ReviewComment>> {
-        let mut own = Vec::new();
-        for comment in self.review_comments(number).await? {
-            if self.is_ours(&comment.body, comment.user.as_ref(), MarkerKind::Finding).await? {
-                own.push(comment);
-            }
-        }
-        Ok(own)
+        self.ours_among(self.review_comments(number).await?, MarkerKind::Finding).await
     }
 
     pub async fn thread_states(&self, number: u64) -> Result<Vec<ThreadState>> {

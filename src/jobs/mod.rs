@@ -1,5 +1,6 @@
 //! What curiam does. The Action, the command line and a comment all come down to one [`Job`].
 
+mod account;
 mod author;
 pub mod checks;
 mod config;
@@ -31,7 +32,7 @@ pub use output::Output;
 pub use publish::Publish;
 pub use review::{MergeGroup, REVIEW_LABEL, Review, Target, Trigger};
 pub use setup::Setup;
-pub use shutdown::exit_on_unheard_signals;
+pub use shutdown::until_cancelled;
 
 pub enum Job {
     Review(Review),

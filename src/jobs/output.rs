@@ -9,6 +9,11 @@ use crate::runner::{self, Runner};
 
 const REPORT_FILE: &str = "curiam-report.json";
 
+/// Ends a job early without being a failure.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Skip(pub String);
+
 pub struct Output {
     pub format: Format,
     /// Present when curiam is the Action.

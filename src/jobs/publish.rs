@@ -11,7 +11,7 @@ use crate::consensus::signals::{Exit, ReviewEvent, Signals};
 use crate::error::bad_input;
 use crate::github::GitHub;
 use crate::local::{self, picker};
-use crate::render::{terminal, wording};
+use crate::render::terminal;
 use crate::report::{FindingId, Report, Status};
 use crate::text;
 
@@ -58,13 +58,7 @@ impl Publish {
         // The automatic run that made the report could not record its cost.
         posting.charge(if setup.output.runner.is_some() { report.usage.cost_usd } else { 0.0 });
         let exit = posting.deliver(&report, Ok(page), &selection).await;
-        if posting.is_whole() {
-            setup.output.tell(&format!(
-                "Posted to {}/pull/{number}. {}.",
-                github.web_url(),
-                wording::headline(&report)
-            ));
-        }
+        posting.confirm(&report);
         Ok(exit)
     }
 

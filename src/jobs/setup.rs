@@ -64,14 +64,25 @@ impl Setup {
 
     /// GitHub, for the repository that was named or else for the checkout's.
     pub fn connect(&self) -> Result<GitHub> {
-        let from_remotes = || {
-            let checkout = self.checkout().ok()?;
-            ["upstream", "origin"].iter().find_map(|remote| RepoName::from_remote_url(&checkout.remote_url(remote)?))
-        };
-        let repo = self.repo.clone().or_else(from_remotes);
-        self.connect_to(repo.ok_or_else(|| {
-            bad_input!("cannot tell which GitHub repository is meant. Name it with `--repo OWNER/NAME`.")
-        })?)
+        self.connect_to(self.repo.clone().map_or_else(|| self.repo_of_remotes(), Ok)?)
+    }
+
+    fn repo_of_remotes(&self) -> Result<RepoName> {
+        let (checkout, server) = (self.checkout().ok(), &self.github.server_url);
+        let urls = ["upstream", "origin"].map(|remote| checkout.as_ref()?.remote_url(remote));
+        let mut problem = "cannot tell which GitHub repository is meant. Name it".to_owned();
+        for url in urls.iter().flatten() {
+            match (RepoName::from_remote_url(url), RepoName::other_host(url, server)) {
+                (Some(repo), None) => return Ok(repo),
+                // The same name on our server is someone else's repository.
+                (Some(_), Some(host)) => {
+                    let ours = server.host_str().unwrap_or_default();
+                    problem = format!("the remote is on {host}, not on {ours}. Set GH_HOST, or name the repository");
+                }
+                (None, _) => {}
+            }
+        }
+        Err(bad_input!("{problem} with `--repo OWNER/NAME`."))
     }
 
     pub fn connect_to(&self, repo: RepoName) -> Result<GitHub> {
@@ -141,5 +152,5 @@ pub fn blame_input(error: crate::github::Error, subject: impl std::fmt::Display)
 
 /// The same for a job that starts from a run or an issue.
 pub fn wrong_name(github: &GitHub, error: crate::github::Error) -> anyhow::Error {
-    if error.is_status(401) || error.is_status(404) { bad_input!("{}: {error}", github.repo) } else { error.into() }
+    blame_input(error, &github.repo)
 }

@@ -1,87 +1,122 @@
 //! Being told to stop. The runner cancels a job with SIGINT and then SIGTERM, and kills it ten seconds on.
+//!
+//! A signal ends a job where it stands, unless the job holds a [`Reprieve`] because it has something to
+//! put in order. Either way the process is gone before it would be killed.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use anyhow::Result;
-#[cfg(unix)]
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::watch;
+use tokio::time::Instant;
 
 use crate::consensus::signals::Exit;
 
-static LISTENERS: AtomicUsize = AtomicUsize::new(0);
+/// The most that a job with a reprieve gets.
+const GRACE: Duration = Duration::from_secs(9);
+/// A job without one ends at once, unless it is blocked, as on its input.
+const TIME_TO_NOTICE: Duration = Duration::from_secs(2);
+
+static SIGNALLED_AT: LazyLock<watch::Sender<Option<Instant>>> = LazyLock::new(watch::Sender::default);
+static REPRIEVES: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Debug, thiserror::Error)]
 #[error("the run was cancelled before it finished. Run it again for a result.")]
 pub struct Cancelled;
 
-/// From its making on, a signal no longer ends the process, so that the caller can tidy up.
-pub struct Shutdown {
-    #[cfg(unix)]
-    signals: [Signal; 2],
-    heard: bool,
-}
+/// While one exists, a signal leaves it to the job to end itself.
+pub struct Reprieve(());
 
-impl Shutdown {
-    pub fn listen() -> Result<Self> {
-        LISTENERS.fetch_add(1, Ordering::SeqCst);
-        Ok(Self {
-            #[cfg(unix)]
-            signals: [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?],
-            heard: false,
-        })
+impl Reprieve {
+    pub fn take() -> Self {
+        REPRIEVES.fetch_add(1, Ordering::SeqCst);
+        Self(())
     }
 
-    /// Drops `work` at a signal, also at one that came since the last call.
-    pub async fn unless_cancelled<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        #[cfg(unix)]
-        let signalled = futures::future::select_all(self.signals.iter_mut().map(|signal| Box::pin(signal.recv())));
-        #[cfg(not(unix))]
-        let signalled = tokio::signal::ctrl_c();
-        tokio::select! {
-            biased;
-            _ = signalled => {
-                self.heard = true;
-                Err(Cancelled.into())
-            }
-            result = work => result,
-        }
+    fn is_held() -> bool {
+        REPRIEVES.load(Ordering::SeqCst) > 0
     }
 }
 
-impl Drop for Shutdown {
+impl Drop for Reprieve {
     fn drop(&mut self) {
         // A job that was cancelled is tidying up, and must be left to finish.
-        if !self.heard {
-            LISTENERS.fetch_sub(1, Ordering::SeqCst);
+        if SIGNALLED_AT.borrow().is_none() {
+            REPRIEVES.fetch_sub(1, Ordering::SeqCst);
         }
     }
 }
 
-/// Ends the process on a signal that no job is listening for. The system would not end a container's first
-/// process, and on a terminal it would leave a question's cursor hidden.
-pub fn exit_on_unheard_signals() {
-    let on_terminal = crate::local::picker::someone_is_there();
-    if std::process::id() != 1 && !on_terminal {
-        return;
+/// Runs a whole job, and listens for signals meanwhile.
+pub async fn until_cancelled(job: impl Future<Output = Result<Exit>>) -> Result<Exit> {
+    watch_for_signals()?;
+    tokio::select! {
+        biased;
+        false = async { signalled().await; Reprieve::is_held() } => Err(Cancelled.into()),
+        exit = job => exit,
     }
-    let watch = async move {
-        let mut shutdown = Shutdown::listen()?;
-        loop {
-            let signalled = shutdown.unless_cancelled(std::future::pending::<Result<()>>()).await;
-            if signalled.is_err() && LISTENERS.load(Ordering::SeqCst) == 1 {
-                if on_terminal {
-                    console::Term::stderr().show_cursor()?;
-                }
-                std::process::exit(Exit::Incomplete as i32);
-            }
-        }
-    };
-    // On a thread of its own, as a job may block on its input.
-    std::thread::spawn(|| -> Result<()> {
-        tokio::runtime::Builder::new_current_thread().enable_io().build()?.block_on(watch)
-    });
 }
 
+/// Drops `work` at a signal, also at one that came earlier. The caller lives on, to tidy up.
 pub async fn unless_cancelled<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    Shutdown::listen()?.unless_cancelled(work).await
+    let _reprieve = Reprieve::take();
+    tokio::select! {
+        biased;
+        _ = signalled() => Err(Cancelled.into()),
+        result = work => result,
+    }
+}
+
+/// Lets `work` go on until `limit` after a signal, so that it cannot use up the time of what follows.
+pub async fn within_grace<T>(limit: Duration, work: impl Future<Output = T>) -> Option<T> {
+    let _reprieve = Reprieve::take();
+    tokio::select! {
+        biased;
+        () = async { tokio::time::sleep_until(signalled().await + limit).await } => None,
+        result = work => Some(result),
+    }
+}
+
+async fn signalled() -> Instant {
+    let moment = SIGNALLED_AT.subscribe().wait_for(Option::is_some).await.ok().and_then(|moment| *moment);
+    moment.expect("the sender is never dropped")
+}
+
+/// On a thread of its own, as a job may block.
+fn watch_for_signals() -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let signal = {
+        let _its_driver = runtime.enter();
+        next_signal()?
+    };
+    std::thread::spawn(move || {
+        runtime.block_on(signal);
+        SIGNALLED_AT.send_replace(Some(Instant::now()));
+        if crate::local::picker::someone_is_there() {
+            // A question hides it.
+            console::Term::stderr().show_cursor().ok();
+        }
+        std::thread::sleep(if Reprieve::is_held() { GRACE } else { TIME_TO_NOTICE });
+        std::process::exit(Exit::Incomplete as i32);
+    });
+    Ok(())
+}
+
+#[cfg(unix)]
+fn next_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn next_signal() -> Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
 }

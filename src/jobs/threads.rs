@@ -31,7 +31,7 @@ pub async fn list(setup: &Setup, github: &GitHub, number: u64) -> Result<Vec<Thr
     let view = |Thread { state, comments }: Thread| ThreadView {
         id: state.id,
         comment_id: state.first_comment,
-        url: format!("{}/pull/{number}#discussion_r{}", github.web_url(), state.first_comment),
+        url: format!("{}#discussion_r{}", github.pull_url(number), state.first_comment),
         path: comments[0].path.clone(),
         line: comments[0].line,
         outdated: state.outdated,

@@ -42,6 +42,8 @@ impl Repo {
             }
         }
         let (scratch, handle) = scratch_repository()?;
+        // The longest match wins, so no rule of the user's turns the address into SSH or sends the token elsewhere.
+        handle.config()?.set_str(&format!("url.{}.insteadOf", remote.url), remote.url.as_str())?;
         let lent = checkout.map(|checkout| checkout.lend(commits, &handle)).transpose()?.unwrap_or_default();
         let depth = if lent.is_empty() { depth } else { WHOLE_HISTORY };
         let wanted = commits.iter().unique().filter(|commit| !lent.contains(commit));

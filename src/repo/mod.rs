@@ -130,8 +130,11 @@ fn read_blob_within(handle: &Repository, id: Oid, max_bytes: usize) -> Result<Op
 
 /// An empty bare repository, which is removed when its folder is dropped.
 fn scratch_repository() -> Result<(TempDir, Repository)> {
-    let folder =
-        tempfile::Builder::new().prefix("curiam-").tempdir().context("cannot make a temporary folder; set TMPDIR")?;
+    let mut folder = tempfile::Builder::new();
+    // It holds private code, and by default every user of the machine could read it.
+    #[cfg(unix)]
+    folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder = folder.prefix("curiam-").tempdir().context("cannot make a temporary folder; set TMPDIR")?;
     let handle = Repository::init_bare(folder.path())?;
     Ok((folder, handle))
 }

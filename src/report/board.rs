@@ -10,6 +10,7 @@ const MAX_ENTRIES: usize = 20;
 const MAX_FAILURES: usize = 8;
 const MAX_JOBS: usize = 8;
 const MAX_TEXT_BYTES: usize = 1_200;
+const MILLION: f64 = 1e6;
 /// The failures of a run that are shown with their lines of the log.
 pub const WITH_EXCERPT: usize = 3;
 
@@ -28,6 +29,12 @@ pub struct Entry {
     pub problem: Option<String>,
     /// It passes on the very commit on which it had failed.
     pub flaky: bool,
+    /// What an automatic run paid for it, in millionths of a dollar.
+    #[serde(default)]
+    cost: u64,
+    /// The same for all the entries that it has replaced.
+    #[serde(default)]
+    earlier_cost: u64,
 }
 
 impl Entry {
@@ -45,8 +52,18 @@ impl Entry {
                 .filter(|_| explained == Some(run.id))
                 .map(|problem| text::clip(problem, 400).into()),
             flaky: false,
+            cost: 0,
+            earlier_cost: 0,
         };
         diagnosis.runs.iter().map(entry).filter(|entry| entry.run.passed || entry.total > 0).collect()
+    }
+
+    pub fn charge(&mut self, dollars: f64) {
+        self.cost = (dollars * MILLION).ceil() as u64;
+    }
+
+    fn whole_cost(&self) -> u64 {
+        self.cost.saturating_add(self.earlier_cost)
     }
 
     fn age(&self) -> (u64, u32) {
@@ -73,6 +90,11 @@ impl Board {
         self.0.iter().find(|entry| entry.run.series == series)
     }
 
+    /// By automatic runs.
+    pub fn spent_usd(&self) -> f64 {
+        self.0.iter().map(|entry| entry.whole_cost() as f64 / MILLION).sum()
+    }
+
     /// Whether this result, or a later one of its series, is shown. A pass needs no entry of its own.
     pub fn reflects(&self, run: &Run) -> bool {
         self.entry(&run.series)
@@ -82,16 +104,18 @@ impl Board {
     /// Returns whether anything changed.
     pub fn record(&mut self, mut entry: Entry) -> bool {
         match self.entry(&entry.run.series) {
-            Some(known) if known.age() > entry.age() || *known == entry => return false,
+            Some(known) if known.age() > entry.age() => return false,
+            Some(known) if *known == (Entry { earlier_cost: known.earlier_cost, ..entry.clone() }) => return false,
             known if entry.run.passed => match known.filter(|known| !known.run.passed) {
                 Some(failed) => entry.flaky = failed.run.head == entry.run.head,
                 None => return false,
             },
             _ => {}
         }
-        self.0.retain(|known| known.run.series != entry.run.series);
+        let mut replaced: Vec<Entry> = self.0.extract_if(.., |known| known.run.series == entry.run.series).collect();
+        replaced.extend(self.0.split_off(self.0.len().min(MAX_ENTRIES - 1)));
+        entry.earlier_cost = replaced.iter().map(Entry::whole_cost).fold(entry.earlier_cost, u64::saturating_add);
         self.0.insert(0, entry);
-        self.0.truncate(MAX_ENTRIES);
         true
     }
 

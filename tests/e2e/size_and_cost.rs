@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use curiam_testkit::{Failure, Finding, Model, Panel, Provider, Reply, Repo, Request, Usage};
 
+use crate::diagnose_support::{SAMPLE, after, comment, failing, pull_request};
 use crate::scene::{SETTINGS, Scene, assert_has, content_unless, each, paths, raising, review, with_settings};
-use crate::support::{local_report, rounds_down};
+use crate::support::{action, local_report, rounds_down};
 
 const SMALL_WINDOW: &str = "[models.\"openai-compatible/scripted\"]\ncontext = 16000\n";
 /// Only output costs: a dollar for 10,000 tokens.
@@ -143,4 +144,19 @@ fn a_free_model_needs_no_budget() {
         review(&repo, &model).model_as(&model, Provider::Ollama).input("max-cost", "0").run().exits(0).report();
     assert_eq!(report["usage"]["cost_usd"], 0.0);
     assert_eq!(model.requests()[0].body["options"]["num_ctx"], 64_000);
+}
+
+#[test]
+fn explanations_of_failures_count_towards_the_cost_of_a_pull_request() {
+    let (_repo, github, pr) = pull_request(&[(SETTINGS, "max_cost_per_pr = 1.5")]);
+    let a_dollar = Usage { input: 1_000_000, ..Default::default() };
+    let model = Model::start(move |request| Panel::default().reply(request).usage(a_dollar));
+
+    for _ in 0..3 {
+        after(&github, github.run_on_pull(pr, "CI", vec![failing("test", SAMPLE)])).model(&model).run().exits(0);
+    }
+    assert!(comment(&github, pr).contains("test_empty_cart"));
+    action(&github, pr, "opened", &model).run().exits(3).says("max_cost_per_pr");
+
+    assert_eq!(model.requests().len(), 2);
 }

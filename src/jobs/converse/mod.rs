@@ -60,6 +60,13 @@ enum Outcome {
     Posted(Exit),
 }
 
+#[derive(Clone, Copy)]
+enum Ending {
+    Done,
+    /// A re-run tries again.
+    Unfinished,
+}
+
 /// A comment by someone with write access, and what it was written under.
 struct Exchange<'a> {
     setup: &'a Setup,
@@ -69,6 +76,8 @@ struct Exchange<'a> {
     thread: Vec<ReviewComment>,
     /// The finding that the thread is about, if the thread is ours.
     finding: Option<Finding>,
+    /// Our answer from a run that did not finish. Another such answer takes its place.
+    last_try: Option<u64>,
 }
 
 impl Converse {
@@ -95,60 +104,60 @@ impl Converse {
         if !setup.publish && !matches!(self.request, Request::Verb(Verb::Review { .. } | Verb::Diagnose { .. })) {
             return skip("`publish` is `manual`, so no comment is answered");
         }
-        let exchange = Exchange { setup, github: &github, comment: &self, thread, finding };
-        if exchange.is_answered().await? {
+        let answers = self.own_answers(&github, &thread).await?;
+        let answer_on = |occasion: String| answers.iter().find(|(_, it)| *it == occasion).map(|(id, _)| *id);
+        // A re-run must not answer twice, nor repeat an override on a later head.
+        if answer_on(self.occasion(Ending::Done)).is_some() {
             return skip("the comment has been answered already");
         }
-        exchange.answer().await
+        let last_try = answer_on(self.occasion(Ending::Unfinished));
+        Exchange { setup, github: &github, comment: &self, thread, finding, last_try }.answer().await
+    }
+
+    fn occasion(&self, ending: Ending) -> String {
+        match ending {
+            Ending::Done => self.comment_id.to_string(),
+            Ending::Unfinished => format!("{}-failed", self.comment_id),
+        }
+    }
+
+    /// The ids of our answers in the comment's thread or conversation, each with its occasion.
+    async fn own_answers(&self, github: &GitHub, thread: &[ReviewComment]) -> Result<Vec<(u64, String)>> {
+        let entry = |id, body: &str| Some((id, Marker::parse(body)?.payload.to_owned()));
+        Ok(if self.thread.is_some() {
+            let answers = github.ours_among(thread.to_vec(), MarkerKind::Answer).await?;
+            answers.iter().filter_map(|it| entry(it.id, &it.body)).collect()
+        } else {
+            let answers = github.own_comments(self.number, MarkerKind::Answer).await?;
+            answers.iter().filter_map(|it| entry(it.id, &it.body)).collect()
+        })
     }
 
     async fn read_thread(&self, github: &GitHub) -> Result<(Vec<ReviewComment>, Option<Finding>)> {
         let Some(first) = self.thread else { return Ok((Vec::new(), None)) };
         let mut thread = github.review_comments(self.number).await?;
         thread.retain(|comment| comment.in_reply_to_id.unwrap_or(comment.id) == first);
-        let finding = match thread.first() {
-            Some(opening) if github.is_ours(&opening.body, opening.user.as_ref(), MarkerKind::Finding).await? => {
-                marker::finding_in(&opening.body)
-            }
-            _ => None,
-        };
+        let opening = github.ours_among(thread.first().cloned(), MarkerKind::Finding).await?;
+        let finding = opening.first().and_then(|opening| marker::finding_in(&opening.body));
         Ok((thread, finding))
     }
 }
 
 impl Exchange<'_> {
-    /// A re-run must not answer twice, nor repeat an override on a later head.
-    async fn is_answered(&self) -> Result<bool> {
-        let occasion = self.comment.comment_id.to_string();
-        let bodies = match self.comment.thread {
-            Some(_) => self.thread.iter().map(|it| (it.body.clone(), it.user.clone())).collect::<Vec<_>>(),
-            None => self.github.comments(self.comment.number).await?.into_iter().map(|it| (it.body, it.user)).collect(),
-        };
-        for (body, author) in bodies {
-            if Marker::parse(&body) == Some(Marker::new(MarkerKind::Answer, &occasion))
-                && self.github.is_us(author.as_ref()).await?
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     async fn answer(&self) -> Result<Exit> {
         let error = match self.act().await {
             Ok(Outcome::Posted(exit)) => return Ok(exit),
             Ok(Outcome::Answer(text)) => {
                 local::print(&render::plain::inert(&text))?;
-                self.say(&self.comment.comment_id.to_string(), &text).await?;
+                self.say(Ending::Done, &text).await?;
                 return self.setup.output.ended_without_report(Status::Complete).map(|()| Exit::Done);
             }
             Err(error) => error,
         };
-        // Under another occasion, so that a re-run tries again.
         let apology =
             markdown::inline(&format!("That did not work: {}", self.setup.redactor.redact(&format!("{error:#}"))));
         if self.setup.publish
-            && let Err(unsaid) = self.say(&format!("{}-failed", self.comment.comment_id), &apology).await
+            && let Err(unsaid) = self.say(Ending::Unfinished, &apology).await
         {
             tracing::debug!("{unsaid:#}");
         }
@@ -213,7 +222,8 @@ impl Exchange<'_> {
     async fn help_author(&self, verb: &Author) -> Result<Outcome> {
         let mut answer = verb.under(self.comment.number, self.comment.thread).answer(self.setup).await?;
         let exit = answer.show(self.setup);
-        self.say(&self.comment.comment_id.to_string(), &answer.markdown).await?;
+        let ending = if matches!(exit, Ok(Exit::Incomplete)) { Ending::Unfinished } else { Ending::Done };
+        self.say(ending, &answer.markdown).await?;
         exit.map(Outcome::Posted)
     }
 
@@ -229,11 +239,16 @@ impl Exchange<'_> {
         remember::propose(self.setup, self.github, rule).await
     }
 
-    async fn say(&self, occasion: &str, text: &str) -> Result<()> {
-        let body = templates::render("comments/answer.md", json!({ "text": text }));
-        Ok(match self.comment.thread {
-            Some(first) => self.github.reply_in_thread(self.comment.number, first, occasion, &body).await,
-            None => self.github.answer(self.comment.number, occasion, &body).await,
+    async fn say(&self, ending: Ending, text: &str) -> Result<()> {
+        let Self { github, comment, .. } = *self;
+        let (occasion, body) =
+            (comment.occasion(ending), templates::render("comments/answer.md", json!({ "text": text })));
+        let marked = Marker::new(MarkerKind::Answer, &occasion).above(&body);
+        Ok(match (comment.thread, self.last_try, ending) {
+            (Some(_), Some(id), Ending::Unfinished) => github.edit_review_comment(id, &marked).await,
+            (None, Some(id), Ending::Unfinished) => github.edit_comment(id, &marked).await,
+            (Some(first), ..) => github.reply_in_thread(comment.number, first, &occasion, &body).await,
+            (None, ..) => github.answer(comment.number, &occasion, &body).await,
         }?)
     }
 }

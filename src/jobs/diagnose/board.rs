@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::runs::reference;
 use super::scene::Scene;
-use crate::github::{Comment, GitHub, Result};
+use crate::github::{GitHub, Result};
 use crate::render::Links;
 use crate::render::diagnosis::page;
 use crate::report::board::{Board, Entry};
@@ -33,7 +33,7 @@ pub async fn record(github: &GitHub, number: u64, scene: &Scene, entries: &[Entr
 }
 
 async fn write(github: &GitHub, number: u64, entries: &[Entry]) -> Result<(Board, bool)> {
-    let comments = own_comments(github, number).await?;
+    let comments = github.own_comments(number, MarkerKind::Diagnosis).await?;
     let mut boards = comments.iter().filter_map(|it| Marker::parse(&it.body)?.unpack::<Board>());
     let mut board = boards.next().unwrap_or_default();
     // Two first diagnoses can each have made a comment. The older one takes over the other's entries.
@@ -48,16 +48,6 @@ async fn write(github: &GitHub, number: u64, entries: &[Entry]) -> Result<(Board
         github.delete_comment(stray.id).await?;
     }
     Ok((board, changed))
-}
-
-async fn own_comments(github: &GitHub, number: u64) -> Result<Vec<Comment>> {
-    let mut ours = Vec::new();
-    for comment in github.comments(number).await? {
-        if github.is_ours(&comment.body, comment.user.as_ref(), MarkerKind::Diagnosis).await? {
-            ours.push(comment);
-        }
-    }
-    Ok(ours)
 }
 
 /// Whether another workflow has a result on this commit that the board does not show yet. One that

@@ -31,14 +31,16 @@ pub fn has_model(setup: &Setup) -> bool {
     matches!(setup.models.choice, Choice::Model(_))
 }
 
-/// `code` is only awaited if there is a model, and something for it to explain.
-pub async fn add(setup: &Setup, diagnosis: &mut Diagnosis, code: impl Future<Output = Result<Code>>) {
+/// `means` is only awaited if there is a model, and something for it to explain. Returns the most that
+/// the explanation can have cost.
+pub async fn add(setup: &Setup, diagnosis: &mut Diagnosis, means: impl Future<Output = Result<(Code, Budget)>>) -> f64 {
     if !has_model(setup) || !diagnosis.failures.iter().any(Failure::is_in_the_code) {
-        return;
+        return 0.0;
     }
-    let (budget, progress) = (Arc::new(Budget::new(setup.max_cost)), Progress::on_terminal());
+    let (mut budget, progress) = (Arc::new(Budget::new(0.0)), Progress::on_terminal());
     let ask = async {
-        let Code { repo, base, head, settings } = code.await?;
+        let (Code { repo, base, head, settings }, granted) = means.await?;
+        budget = granted.into();
         let seat = setup.seat(LEAD, &settings)?;
         let subject = setup.subject(&repo, &base, &head, settings.ignore.clone()).await?;
         let bench = Bench::new(subject, &settings, budget.clone(), progress.clone());
@@ -51,4 +53,5 @@ pub async fn add(setup: &Setup, diagnosis: &mut Diagnosis, code: impl Future<Out
         Ok(explanation) => diagnosis.explanation = Some(explanation),
         Err(error) => diagnosis.notices.push(setup.redactor.redact(&format!("No explanation: {error:#}")).into_owned()),
     }
+    budget.spent()
 }

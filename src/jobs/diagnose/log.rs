@@ -12,6 +12,7 @@ use crate::jobs::Setup;
 use crate::jobs::pin::working_tree_settings;
 use crate::local::log_file::{self, NamedLog};
 use crate::logs::{self, Tree};
+use crate::panel::Budget;
 use crate::repo::Repo;
 use crate::report::diagnosis::{Diagnosis, Failure};
 
@@ -32,7 +33,7 @@ pub async fn run(setup: &Setup, path: &Path, max_tokens: usize) -> Result<Exit> 
     let checkout = if diagnosis.failures.is_empty() { None } else { place_in_checkout(setup, &logs, &mut diagnosis)? };
     diagnosis.redact(&setup.redactor, max_tokens);
 
-    explain::add(setup, &mut diagnosis, async { code(setup, checkout) }).await;
+    explain::add(setup, &mut diagnosis, async { Ok((code(setup, checkout)?, Budget::new(setup.max_cost))) }).await;
     output::show(setup, &diagnosis, None)?;
     if setup.publish {
         output::annotate_by_commands(&diagnosis)?;

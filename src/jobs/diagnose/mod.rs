@@ -15,10 +15,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Setup;
+use super::account::Account;
+use super::output::Skip;
 use crate::consensus::signals::Exit;
 use crate::github::{GitHub, WorkflowRun};
+use crate::panel::Budget;
 use crate::render::Links;
 use crate::report::diagnosis::Diagnosis;
+use explain::Code;
 use scene::Scene;
 
 pub const DEFAULT_DIGEST_TOKENS: usize = 3_000;
@@ -54,11 +58,6 @@ impl Runs {
     }
 }
 
-/// Ends an automatic diagnosis early without being a failure.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Skip(String);
-
 impl Diagnose {
     pub async fn run(&self, setup: &Setup) -> Result<Exit> {
         let result = match &self.source {
@@ -77,9 +76,14 @@ impl Diagnose {
 pub async fn diagnose_runs(setup: &Setup, runs: &Runs, max_tokens: usize) -> Result<(Exit, Diagnosis)> {
     let github = setup.connect()?;
     let scene = Scene::find(setup, &github, runs).await?;
-    let diagnosis = explained(setup, &github, &scene, runs, max_tokens).await?;
+    let (mut diagnosis, code) = runs::examine(setup, &github, &scene, runs, max_tokens).await?;
+    let has_consent = |code: &Code| !runs.is_automatic() || !scene.is_from_fork || code.settings.diagnose.explain_forks;
+    let spent = match code.filter(has_consent) {
+        Some(code) => explain::add(setup, &mut diagnosis, with_budget(setup, &github, &scene, runs, code)).await,
+        None => 0.0,
+    };
     let shown = output::show(setup, &diagnosis, Some(&Links { repo_url: github.web_url() }));
-    let delivered = !setup.publish || posting::deliver(setup, &github, &scene, runs, &diagnosis).await;
+    let delivered = !setup.publish || posting::deliver(setup, &github, &scene, runs, &diagnosis, spent).await;
     shown?;
     Ok((if delivered && diagnosis.problems.is_empty() { Exit::Done } else { Exit::Incomplete }, diagnosis))
 }
@@ -90,13 +94,11 @@ pub async fn failures_of(setup: &Setup, github: &GitHub, runs: &Runs) -> Result<
     Ok(runs::examine(setup, github, &scene, runs, DEFAULT_DIGEST_TOKENS).await?.0)
 }
 
-async fn explained(setup: &Setup, github: &GitHub, scene: &Scene, runs: &Runs, max_tokens: usize) -> Result<Diagnosis> {
-    let (mut diagnosis, code) = runs::examine(setup, github, scene, runs, max_tokens).await?;
-    if let Some(code) = code {
-        let has_consent = !runs.is_automatic() || !scene.is_from_fork || code.settings.diagnose.explain_forks;
-        if has_consent {
-            explain::add(setup, &mut diagnosis, async { Ok(code) }).await;
-        }
-    }
-    Ok(diagnosis)
+async fn with_budget(setup: &Setup, github: &GitHub, scene: &Scene, runs: &Runs, code: Code) -> Result<(Code, Budget)> {
+    let remedy = "That is what is left of `max_cost_per_pr`; raise it, or comment `/curiam diagnose`.";
+    let budget = match scene.pull.as_ref().filter(|_| runs.is_automatic()) {
+        Some(pull) => Account::read(github, pull.number).await?.budget(&code.settings, setup.max_cost, remedy),
+        None => Budget::new(setup.max_cost),
+    };
+    Ok((code, budget))
 }

@@ -6,8 +6,9 @@ use itertools::Itertools;
 use super::scene::Scene;
 use super::{Runs, board, output};
 use crate::consensus::signals::Conclusion;
-use crate::github::{self, GitHub};
+use crate::github::{self, GitHub, NewCheck};
 use crate::jobs::Setup;
+use crate::jobs::shutdown::Reprieve;
 use crate::render::check::{CheckOutput, MAX_ANNOTATIONS};
 use crate::render::diagnosis::{annotations, page};
 use crate::render::{Links, MAX_BODY_BYTES};
@@ -18,10 +19,18 @@ use crate::text;
 const CHECK_NAME: &str = "curiam / diagnose";
 
 /// Returns whether the result has reached the pull request.
-pub async fn deliver(setup: &Setup, github: &GitHub, scene: &Scene, asked: &Runs, diagnosis: &Diagnosis) -> bool {
-    let entries = Entry::all_of(diagnosis);
-    if entries.is_empty() {
-        return true;
+pub async fn deliver(
+    setup: &Setup,
+    github: &GitHub,
+    scene: &Scene,
+    asked: &Runs,
+    diagnosis: &Diagnosis,
+    spent_usd: f64,
+) -> bool {
+    let mut entries = Entry::all_of(diagnosis);
+    let Some(first) = entries.first_mut() else { return true };
+    if asked.is_automatic() {
+        first.charge(spent_usd);
     }
     let mut errors = Vec::new();
     let mut shown = entries.clone();
@@ -60,7 +69,9 @@ pub async fn deliver(setup: &Setup, github: &GitHub, scene: &Scene, asked: &Runs
 /// GitHub shows only the latest check run of a name, so this one also holds what other workflows
 /// left on the commit. Returns false for a token that cannot have check runs.
 async fn post_check(github: &GitHub, diagnosis: &Diagnosis, entries: &[Entry]) -> github::Result<bool> {
-    let Some(run) = github.start_check(CHECK_NAME, &entries[0].run.head).await? else { return Ok(false) };
+    let _to_complete_it = Reprieve::take();
+    let check = NewCheck::new(CHECK_NAME, entries[0].run.head.clone());
+    let Some(run) = github.start_check(&check).await? else { return Ok(false) };
     let failing = entries.iter().filter(|entry| !entry.run.passed).collect_vec();
     let of_others = failing.iter().filter(|entry| !diagnosis.runs.contains(&entry.run)).flat_map(|it| &it.failures);
     let title = match failing.iter().find_map(|entry| entry.failures.first()) {

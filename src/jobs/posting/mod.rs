@@ -1,6 +1,7 @@
 //! Puts a result on a pull request: one review, one summary, one check run and one commit status.
 //! A part that fails does not stop the others, and keeps the status from passing.
 
+mod grace;
 mod page;
 mod review;
 mod signals;
@@ -12,13 +13,15 @@ use std::io::Write;
 use itertools::Itertools;
 
 use super::Setup;
+use super::shutdown::Reprieve;
 use crate::change::Sha;
 use crate::consensus::signals::{Exit, FailOn, ReviewEvent, Signals};
-use crate::github::{self, CheckRun, GitHub, PullFile};
+use crate::github::{self, CheckRun, GitHub, NewCheck, PullFile};
 use crate::render::{self, Links};
 use crate::report::{FindingId, Report};
 use crate::text;
-pub use page::{Page, report_for_anyone, stored_state};
+use grace::Part;
+pub use page::{Page, report_for_anyone, state_in, stored_state};
 pub use signals::STATUS_CONTEXT;
 
 /// A person's say over what is posted.
@@ -38,11 +41,14 @@ pub struct Posting<'a> {
     links: Links,
     /// GitHub's patches, as far as we have them.
     patches: Vec<PullFile>,
-    announced: bool,
+    new_check: NewCheck,
+    /// Present from the announcement on.
     check: Option<github::Result<Option<CheckRun>>>,
     /// To be added to what the pull request has cost.
     spent_usd: f64,
     failures: Vec<github::Error>,
+    /// Nothing that was begun may be left pending.
+    _reprieve: Reprieve,
 }
 
 impl<'a> Posting<'a> {
@@ -51,14 +57,15 @@ impl<'a> Posting<'a> {
             setup,
             github,
             number,
+            new_check: NewCheck::new(signals::CHECK_NAME, head.clone()),
             head,
             fail_on: setup.fail_on,
             links: Links { repo_url: github.web_url() },
             patches: Vec::new(),
-            announced: false,
             check: None,
             spent_usd: 0.0,
             failures: Vec::new(),
+            _reprieve: Reprieve::take(),
         }
     }
 
@@ -72,24 +79,18 @@ impl<'a> Posting<'a> {
 
     /// The page, read after any other run that is posting just now.
     pub async fn read_page(&self) -> github::Result<Page> {
-        match tokio::join!(Page::read(self.github, self.number), self.give_way()) {
-            (_, true) => Page::read(self.github, self.number).await,
-            (page, false) => page,
-        }
+        let read = async {
+            match tokio::join!(Page::read(self.github, self.number), self.give_way()) {
+                (_, true) => Page::read(self.github, self.number).await,
+                (page, false) => page,
+            }
+        };
+        Part::Page.in_time(read).await
     }
 
     pub async fn deliver(&mut self, report: &Report, page: github::Result<Page>, selection: &Selection) -> Exit {
-        if let Some(mut page) = self.note(page) {
-            let event = selection.event.unwrap_or(Signals::of(report, self.fail_on).event);
-            let posted = self.post_review(report, &page, selection, event).await;
-            posted.notices.iter().for_each(|notice| self.setup.output.tell(notice));
-            let in_threads = [page.in_threads(), posted.inline.clone()].concat();
-            page.state.said.extend(posted.inline.into_iter().chain(posted.folded));
-            page.state.record(report.clone());
-            page.state.fail_on = self.fail_on;
-            self.post_summary(&page, &in_threads, posted.notices).await;
-            self.close_threads(report, &page).await;
-        }
+        let written = Part::Page.in_time(self.write_page(report, page, selection)).await;
+        self.note(written);
         let exit = self.signal(report).await;
         if !self.is_whole() {
             self.rescue(report);
@@ -97,8 +98,35 @@ impl<'a> Posting<'a> {
         exit
     }
 
+    async fn write_page(
+        &mut self,
+        report: &Report,
+        page: github::Result<Page>,
+        selection: &Selection,
+    ) -> github::Result<()> {
+        let mut page = page?;
+        let event = selection.event.unwrap_or(Signals::of(report, self.fail_on).event);
+        let posted = self.post_review(report, &page, selection, event).await;
+        posted.notices.iter().for_each(|notice| self.setup.output.tell(notice));
+        let in_threads = [page.in_threads(), posted.inline.clone()].concat();
+        page.state.said.extend(posted.inline.into_iter().chain(posted.folded));
+        page.state.record(report.clone());
+        page.state.fail_on = self.fail_on;
+        self.post_summary(&page, &in_threads, posted.notices).await;
+        self.close_threads(report, &page).await;
+        Ok(())
+    }
+
+    /// Says where the result went, if all of it did.
+    pub fn confirm(&self, report: &Report) {
+        if self.is_whole() {
+            let (url, headline) = (self.github.pull_url(self.number), render::wording::headline(report));
+            self.setup.output.tell(&format!("Posted to {url}. {headline}."));
+        }
+    }
+
     /// Whether every part so far has arrived.
-    pub fn is_whole(&self) -> bool {
+    fn is_whole(&self) -> bool {
         self.failures.is_empty()
     }
 
@@ -134,7 +162,7 @@ impl<'a> Posting<'a> {
             file.write_all(render::json(report).as_bytes())?;
             anyhow::Ok(path)
         };
-        if self.announced
+        if self.check.is_some()
             && self.setup.output.runner.is_none()
             && let Ok(path) = save()
         {

@@ -42,7 +42,7 @@ pub async fn report_for_anyone(github: &GitHub, number: u64) -> Result<Option<Re
     Ok(None)
 }
 
-pub(super) fn state_in(summaries: &[Comment], github: &GitHub, number: u64) -> State {
+pub fn state_in(summaries: &[Comment], github: &GitHub, number: u64) -> State {
     State::from_summary(summaries.first().map(|comment| comment.body.as_str()), github.reference_to(number))
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Posting, page};
+use super::{Part, Posting, page};
 use crate::consensus::signals::{CommitState, Conclusion, Exit, FailOn, Signals};
 use crate::github;
 use crate::render::check::{self, CheckOutput};
@@ -14,8 +14,6 @@ pub const CHECK_NAME: &str = "curiam";
 /// The status to require: a check run made with a workflow's token can leave a requirement unmet.
 pub const STATUS_CONTEXT: &str = "curiam/verdict";
 
-/// A cancelled run is killed after ten seconds, and has its status to set by then.
-const TIME_TO_LOOK_AROUND: Duration = Duration::from_secs(3);
 /// Posting takes a run a second or two. One that takes longer is still reviewing, or has died.
 const PAUSES_FOR_ANOTHER_RUN: [Duration; 3] =
     [Duration::from_millis(500), Duration::from_secs(1), Duration::from_millis(1_500)];
@@ -25,11 +23,11 @@ impl Posting<'_> {
     pub async fn announce(&mut self) {
         if self.setup.publish {
             let (status, check) = tokio::join!(
-                self.set_status(CommitState::Pending, "Reviewing"),
-                self.github.start_check(CHECK_NAME, &self.head)
+                Part::Announcement.in_time(self.set_status(CommitState::Pending, "Reviewing")),
+                Part::Announcement.in_time(self.github.start_check(&self.new_check))
             );
             status.unwrap_or_else(|error| tracing::debug!("{error}"));
-            (self.announced, self.check) = (true, Some(check));
+            self.check = Some(check);
         }
     }
 
@@ -64,27 +62,27 @@ impl Posting<'_> {
     /// Ends what `announce` began, for a run that has no result to post. What a fork's run has cost is
     /// recorded even if that takes a first comment, or quick pushes could spend without end.
     pub async fn withdraw(&mut self, report: &Report, from_fork: bool) {
-        if !self.announced {
+        if self.check.is_none() {
             return;
         }
-        let summaries =
-            tokio::time::timeout(TIME_TO_LOOK_AROUND, self.github.own_comments(self.number, MarkerKind::Summary)).await;
-        let summaries = summaries.ok().and_then(Result::ok);
+        let summaries = Part::Page.in_time(self.github.own_comments(self.number, MarkerKind::Summary)).await.ok();
         let state = summaries
             .as_ref()
             .map_or_else(State::default, |summaries| page::state_in(summaries, self.github, self.number));
-        if let Some(stored) = state.report_on(&self.head) {
+        // Against another base, the same head is another change.
+        let still_holds = |stored: &&Report| stored.base == report.base || stored.overridden.is_some();
+        if let Some(stored) = state.report_on(&self.head).filter(still_holds) {
             self.signal(stored).await;
         } else {
             let reason = report.problems.first().cloned().unwrap_or_else(|| wording::explanation(report));
-            let status = self.set_status(CommitState::Error, &reason).await;
-            self.note(status);
             let output = CheckOutput {
                 title: "Not reviewed".into(),
                 summary: markdown::inline(&reason),
                 annotations: Vec::new(),
             };
             self.finish_check(Conclusion::Cancelled, &output).await;
+            let status = self.set_status(CommitState::Error, &reason).await;
+            self.note(status);
             self.complain();
         }
         if let Some(summaries) =
@@ -95,14 +93,19 @@ impl Posting<'_> {
     }
 
     async fn finish_check(&mut self, conclusion: Conclusion, output: &CheckOutput) {
-        let started = match self.check.take() {
-            Some(Ok(run)) => Ok(run),
-            Some(Err(_)) | None => self.github.start_check(CHECK_NAME, &self.head).await,
+        let Self { github, new_check, check, .. } = &*self;
+        let finish = async {
+            let known = match check {
+                Some(Ok(run)) => run.clone(),
+                // It may have arrived unheard of.
+                Some(Err(_)) if let Ok(Some(run)) = github.find_check(new_check).await => Some(run),
+                Some(Err(_)) | None => github.start_check(new_check).await?,
+            };
+            let Some(run) = known else { return Ok(()) };
+            github.finish_check(&run, conclusion, output).await
         };
-        if let Some(run) = self.note(started).flatten() {
-            let finished = self.github.finish_check(&run, conclusion, output).await;
-            self.note(finished);
-        }
+        let finished = Part::Check.in_time(finish).await;
+        self.note(finished);
     }
 
     fn status_description(&self, report: &Report) -> String {
@@ -117,8 +120,7 @@ impl Posting<'_> {
     }
 
     async fn set_status(&self, state: CommitState, description: &str) -> github::Result<()> {
-        let link =
-            self.setup.run_url.clone().unwrap_or_else(|| format!("{}/pull/{}", self.links.repo_url, self.number));
-        self.github.set_status(STATUS_CONTEXT, &self.head, state, description, &link).await
+        let link = self.setup.run_url.clone().unwrap_or_else(|| self.github.pull_url(self.number));
+        Part::Status.in_time(self.github.set_status(STATUS_CONTEXT, &self.head, state, description, &link)).await
     }
 }

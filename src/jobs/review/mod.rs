@@ -86,6 +86,10 @@ impl Review {
     /// Also returns what the review of a pull request cost.
     pub async fn run_for_cost(&self, setup: &Setup) -> Result<(Exit, f64)> {
         match &self.target {
+            Target::Local { base: None, head: None } if setup.publish => {
+                let number = setup.pull_request(&setup.connect()?, None).await?.number;
+                pull::review(self, setup, number, &Trigger::Asked).await
+            }
             Target::Local { base, head } => Ok((self.run_locally(setup, base.as_deref(), head.as_deref()).await?, 0.0)),
             Target::PullRequest { number, trigger } => pull::review(self, setup, *number, trigger).await,
             Target::MergeGroup(group) => Ok((queue::review(self, setup, group).await?, 0.0)),
@@ -115,6 +119,9 @@ impl Review {
         }
         let (mut pinned, mut report) = pin::local(setup, base, head)?;
         pinned.description = self.description()?.or(pinned.description);
+        if base.is_none() && pinned.merge_base == pinned.head {
+            report.notices.push("`--base HEAD~1` reviews the last commit.".into());
+        }
         let session = Session::open(self, setup, pinned, Budget::new(setup.max_cost))?;
         let result = unless_cancelled(session.review(&mut report, None, async || Ok(()))).await;
         session.close(&mut report);

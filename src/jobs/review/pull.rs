@@ -8,29 +8,23 @@ use super::session::Session;
 use crate::consensus::signals::{Exit, Signals};
 use crate::error::BadInput;
 use crate::github::{GitHub, PullRequest};
-use crate::jobs::posting::{self, Page, Posting, Selection};
+use crate::jobs::account::Account;
+use crate::jobs::output::Skip;
+use crate::jobs::posting::{Page, Posting, Selection};
 use crate::jobs::setup::first_look;
-use crate::jobs::shutdown::{Cancelled, Shutdown};
+use crate::jobs::shutdown::{Cancelled, unless_cancelled};
 use crate::jobs::{Setup, pin};
 use crate::panel::{Budget, UnknownSeat};
 use crate::render::Links;
-use crate::report::{Report, State, Status};
-
-/// Ends a review early without being a failure.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Skip(String);
+use crate::report::{Report, Status};
 
 /// The exit code, and what the review cost.
 pub async fn review(job: &Review, setup: &Setup, number: u64, trigger: &Trigger) -> Result<(Exit, f64)> {
-    let mut shutdown = Shutdown::listen()?;
     let github = setup.connect()?;
     // A look from the command line that posts nothing is a fresh one.
     let remembers = setup.publish || setup.output.runner.is_some();
-    let state =
-        async { Ok(if remembers { posting::stored_state(&github, number).await } else { Ok(State::default()) }) };
-    let (pull, state) =
-        shutdown.unless_cancelled(async { tokio::try_join!(first_look(&github, number), state) }).await?;
+    let account = async { Ok(if remembers { Account::read(&github, number).await } else { Ok(Account::default()) }) };
+    let (pull, account) = unless_cancelled(async { tokio::try_join!(first_look(&github, number), account) }).await?;
 
     let posting = Posting::new(setup, &github, number, pull.head.sha.clone());
     let mut report = Report::new(pull.head.sha.clone());
@@ -42,19 +36,18 @@ pub async fn review(job: &Review, setup: &Setup, number: u64, trigger: &Trigger)
         pull: &pull,
         trigger,
         posting,
-        state: State::default(),
+        account: Account::default(),
         session: None,
         report,
     };
     let result = async {
-        run.state = state?;
-        if job.keeps_fail_on && run.state.report.is_some() {
-            run.posting.fail_on = run.state.fail_on;
+        run.account = account?;
+        if job.keeps_fail_on && run.account.state.report.is_some() {
+            run.posting.fail_on = run.account.state.fail_on;
         }
-        shutdown.unless_cancelled(run.prepare()).await?;
-        // Not cancelled halfway, or we could not end a check run that we never heard of.
+        unless_cancelled(run.prepare()).await?;
         run.posting.announce().await;
-        shutdown.unless_cancelled(run.review()).await
+        unless_cancelled(run.review()).await
     };
     let result = result.await;
     // A mistyped `--reviewers` is the asker's slip, and must not cost the pull request the result that it has.
@@ -72,7 +65,7 @@ struct Run<'a> {
     trigger: &'a Trigger,
     posting: Posting<'a>,
     /// As it was when the run began.
-    state: State,
+    account: Account,
     session: Option<Session<'a>>,
     report: Report,
 }
@@ -81,19 +74,19 @@ impl Run<'_> {
     async fn prepare(&mut self) -> Result<()> {
         let Self { job, setup, github, pull, trigger, .. } = *self;
         let skip_for = |reason: Option<String>| reason.map_or(Ok(()), |reason| Err(Skip(reason)));
-        skip_for(admission::objection(setup, github, pull, trigger, &self.state).await?)?;
+        skip_for(admission::objection(setup, github, pull, trigger, &self.account.state).await?)?;
         let (mut pinned, patches) = pin::pull_request(setup, github, pull).await?;
         skip_for(admission::objection_by_settings(setup, github, pull, trigger, &pinned.settings).await?)?;
         pinned.skip = admission::skip_rule(pull, trigger, &pinned.settings);
         self.posting.know_patches(patches);
 
-        let for_this_run = job.max_cost.unwrap_or(setup.max_cost);
-        let left_for_this_pull = (pinned.settings.max_cost_per_pr - self.state.spent_usd).max(0.0);
-        let budget = if trigger.is_automatic() && left_for_this_pull < for_this_run {
-            Budget::new(left_for_this_pull)
-                .with_remedy("That is what is left of `max_cost_per_pr`; raise it, or comment `/curiam review`.")
-        } else {
-            Budget::new(for_this_run)
+        self.report.base = Some(pinned.merge_base.clone());
+
+        let max_cost = job.max_cost.unwrap_or(setup.max_cost);
+        let remedy = "That is what is left of `max_cost_per_pr`; raise it, or comment `/curiam review`.";
+        let budget = match trigger.is_automatic() {
+            true => self.account.budget(&pinned.settings, max_cost, remedy),
+            false => Budget::new(max_cost),
         };
         self.session = Some(Session::open(job, setup, pinned, budget)?);
         Ok(())
@@ -106,9 +99,9 @@ impl Run<'_> {
             Ok(now) if now.head.sha != pull.head.sha => Err(Skip(admission::superseded(&now.head.sha)).into()),
             _ => Ok(()),
         };
-        self.report.carried_up_to = self.state.last_id;
+        self.report.carried_up_to = self.account.state.last_id;
         let session = self.session.as_ref().expect("opened by `prepare`");
-        session.review(&mut self.report, self.state.report.as_ref(), head_is_still_ours).await
+        session.review(&mut self.report, self.account.state.report.as_ref(), head_is_still_ours).await
     }
 
     async fn finish(mut self, ended_by: Option<anyhow::Error>) -> Result<(Exit, f64)> {
@@ -137,7 +130,13 @@ impl Run<'_> {
 
         self.posting.charge(if self.trigger.is_automatic() { spent } else { 0.0 });
         let exit = match page.filter(|_| self.report.status != Status::Skipped) {
-            Some(page) => self.posting.deliver(&self.report, page, &Selection::default()).await,
+            Some(page) => {
+                let exit = self.posting.deliver(&self.report, page, &Selection::default()).await;
+                if !self.job.quiet {
+                    self.posting.confirm(&self.report);
+                }
+                exit
+            }
             None => {
                 self.posting.withdraw(&self.report, pull.is_from_fork()).await;
                 Signals::of(&self.report, self.posting.fail_on).exit
@@ -150,7 +149,8 @@ impl Run<'_> {
     /// Takes in what happened on the pull request while the panel sat.
     fn catch_up_with(&mut self, page: &Page) {
         let report = &mut self.report;
-        let rival = page.state.report_on(&report.head).filter(|stored| Some(*stored) != self.state.report.as_ref());
+        let rival =
+            page.state.report_on(&report.head).filter(|stored| Some(*stored) != self.account.state.report.as_ref());
         match rival {
             _ if page.head != report.head => report.skip(admission::superseded(&page.head)),
             Some(rival) if rival.status == Status::Complete && report.status != Status::Complete => {

@@ -13,7 +13,7 @@ use crate::consensus::{reconcile, verdict};
 use crate::error::BadInput;
 use crate::github::GitHub;
 use crate::jobs::posting::{self, Posting};
-use crate::jobs::shutdown::Shutdown;
+use crate::jobs::shutdown::unless_cancelled;
 use crate::jobs::{Setup, pin};
 use crate::panel::Budget;
 use crate::render::{Links, wording};
@@ -40,12 +40,11 @@ struct Member {
 }
 
 pub async fn review(job: &Review, setup: &Setup, group: &MergeGroup) -> Result<Exit> {
-    let mut shutdown = Shutdown::listen()?;
     let github = setup.connect()?;
     let mut posting = Posting::new(setup, &github, group.number, group.head.clone());
     let mut report = Report::new(group.head.clone());
     posting.announce().await;
-    let result = shutdown.unless_cancelled(judge(job, setup, &github, group, &mut report)).await;
+    let result = unless_cancelled(judge(job, setup, &github, group, &mut report)).await;
     report
         .problems
         .extend(result.as_ref().err().map(|error| setup.redactor.redact(&format!("{error:#}")).into_owned()));

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Setup;
 use super::posting::STATUS_CONTEXT;
 use super::setup::blame_input;
-use super::shutdown::{Cancelled, Shutdown};
+use super::shutdown::{Cancelled, unless_cancelled};
 use crate::consensus::signals::Exit;
 use crate::error::{BadInput, bad_input};
 use crate::github::GitHub;
@@ -34,10 +34,9 @@ pub async fn run(setup: &Setup) -> Result<Exit> {
     let (pulls, merged) = tokio::try_join!(open_pulls(setup, &github), async { Ok(github.survey_merged().await?) })?;
     let reviewers = Reviewers::new(&codeowners(setup, &trusted)?, &merged);
 
-    let mut shutdown = Shutdown::listen()?;
     let (mut reviews, mut problems) = (Reviews::default(), Vec::new());
     if settings.triage.review_unreviewed && setup.publish {
-        problems.extend(reviews.run(setup, &github, &settings, &pulls, &mut shutdown).await.err());
+        problems.extend(reviews.run(setup, &github, &settings, &pulls).await.err());
     }
     let judge_and_post = async {
         // A verdict can change whose turn it is.
@@ -47,7 +46,7 @@ pub async fn run(setup: &Setup) -> Result<Exit> {
         Ok(posting::deliver(setup, &github, &digest, settings.triage.digest_issue).await)
     };
     if !problems.iter().any(anyhow::Error::is::<Cancelled>) {
-        problems.extend(shutdown.unless_cancelled(judge_and_post).await.unwrap_or_else(|error| vec![error]));
+        problems.extend(unless_cancelled(judge_and_post).await.unwrap_or_else(|error| vec![error]));
     }
     conclude(setup, &problems, reviews.cost())
 }

@@ -8,7 +8,7 @@ use crate::error::bad_input;
 use crate::github::{GitHub, PullRequest};
 use crate::jobs::posting::stored_state;
 use crate::jobs::review::admission;
-use crate::jobs::shutdown::Shutdown;
+use crate::jobs::shutdown::unless_cancelled;
 use crate::jobs::{Review, Setup, Target, Trigger};
 use crate::model;
 use crate::settings::Settings;
@@ -37,18 +37,11 @@ impl Reviews {
     }
 
     /// Stops at the first failure, which would most likely be the next review's too.
-    pub async fn run(
-        &mut self,
-        setup: &Setup,
-        github: &GitHub,
-        settings: &Settings,
-        pulls: &[OpenPull],
-        shutdown: &mut Shutdown,
-    ) -> Result<()> {
+    pub async fn run(&mut self, setup: &Setup, github: &GitHub, settings: &Settings, pulls: &[OpenPull]) -> Result<()> {
         if setup.models.lacks_key() {
             return Err(bad_input!("`review_unreviewed` needs a model. {}", model::HOW_TO_CHOOSE));
         }
-        for pull in shutdown.unless_cancelled(unreviewed(github, pulls)).await? {
+        for pull in unless_cancelled(unreviewed(github, pulls)).await? {
             let left = setup.max_cost - self.cost();
             if self.costs.len() == MAX_REVIEWS || self.costs.iter().any(|cost| cost * HEADROOM > left) {
                 setup
@@ -57,7 +50,7 @@ impl Reviews {
                 break;
             }
             let (number, trigger) = (pull.number, Trigger::Automatic { head: pull.head.sha.clone() });
-            if !shutdown.unless_cancelled(is_admitted(setup, github, &pull, &trigger, settings)).await? {
+            if !unless_cancelled(is_admitted(setup, github, &pull, &trigger, settings)).await? {
                 continue;
             }
             let review =

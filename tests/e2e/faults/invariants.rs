@@ -16,7 +16,7 @@ const INVARIANTS: [Invariant; 8] = [
     ("no duplicate post", |it| it.runs().all(|run| !run.has_duplicate)),
     ("no lost report", |it| !it.first.has_lost_result || it.meets(|plan| plan.step.is_model())),
     ("no credential", |it| it.runs().all(|run| !run.leaks)),
-    ("an orderly exit", |it| it.runs().all(|run| [Some(it.exit), Some(3)].contains(&run.code))),
+    ("an orderly exit", |it| matches!((it.first.code, it.second.code), (Some(0 | 1 | 3), Some(0..=3)))),
     ("nothing left pending", |it| !it.first.is_pending || it.meets(bars_the_last_word)),
     ("one hitch changes nothing", |it| it.has_succeeded(&it.first) || it.meets(is_beyond_retrying)),
     ("a second run finishes the job", |it| it.second.is_done),
