@@ -47,7 +47,9 @@ fn each_thread_gets_a_change_or_a_reason_once() {
 fn the_command_line_changes_the_working_tree_and_posts_nothing() {
     let (desk, ..) = discussed();
 
-    desk.curiam(&["respond"], &model()).run().exits(0).says("A function is enough.").says("No reply was posted.");
+    let run = desk.curiam(&["respond"], &model()).run().exits(0).says("No reply was posted.");
+
+    assert_eq!(run.stdout.matches("A function is enough.").count(), 1);
 
     assert_eq!(desk.repo.read("app.py"), BEFORE);
     assert!(desk.github.writes().is_empty());

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{MAX_THREADS, Outcome, place};
 use crate::github::Thread;
 use crate::jobs::Setup;
-use crate::jobs::author::landing::Landing;
+use crate::jobs::author::landing::{self, Landing};
 use crate::jobs::author::patch::Patch;
 use crate::jobs::author::{Answer, show};
 use crate::render::markdown;
@@ -44,7 +44,10 @@ pub fn answer(
 ) -> Result<Answer> {
     let is_offered = matches!(landing, Some(Landing::Offered(_)));
     let rows = threads.iter().zip(outcomes).map(|(thread, it)| Row::new(thread, it, is_offered)).collect_vec();
-    let lines = rows.iter().take(MAX_THREADS * 2).map(|row| {
+    // A terminal has shown each reply already.
+    let is_shown = landing::is_local(setup);
+    let news = rows.iter().filter(|row| !is_shown || matches!(row.result, "left" | "failed"));
+    let lines = news.take(MAX_THREADS * 2).map(|row| {
         let (place, detail) = (text::clip(&row.place, 200), text::clip(row.reply, 240));
         json!({ "place": markdown::code(&place), "result": row.result, "detail": markdown::inline(&detail) })
     });
