@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::branches::{BranchState, Tip};
 use super::client::Call;
 use super::{GitHub, Result, User, segment};
 use crate::change::Sha;
@@ -77,11 +78,6 @@ pub struct Comparison {
     pub files: Vec<PullFile>,
 }
 
-#[derive(Deserialize)]
-struct CommitRef {
-    sha: Sha,
-}
-
 impl GitHub {
     pub async fn pull_request(&self, number: u64) -> Result<PullRequest> {
         self.send(Call::get(format!("/pulls/{number}")).to("read the pull request", "pull-requests: read")).await
@@ -99,7 +95,7 @@ impl GitHub {
     pub async fn compare(&self, base: &Sha, head: &Sha) -> Result<Comparison> {
         #[derive(Deserialize)]
         struct Answer {
-            merge_base_commit: CommitRef,
+            merge_base_commit: Tip,
             #[serde(default)]
             files: Vec<PullFile>,
         }
@@ -111,16 +107,12 @@ impl GitHub {
 
     /// The tip of the default branch, whose name `pull` saves us from asking for.
     pub async fn trusted_commit(&self, pull: Option<&PullRequest>) -> Result<Sha> {
-        #[derive(Deserialize)]
-        struct Answer {
-            commit: CommitRef,
-        }
         let name = match pull.and_then(|pull| pull.base.repo.as_ref()?.default_branch.clone()) {
             Some(name) => name,
             None => self.default_branch().await?,
         };
         let call = Call::get(format!("/branches/{}", segment(&name)));
-        Ok(self.send::<Answer>(call.to("read the default branch", "contents: read")).await?.commit.sha)
+        Ok(self.send::<BranchState>(call.to("read the default branch", "contents: read")).await?.commit.sha)
     }
 
     pub async fn default_branch(&self) -> Result<String> {

@@ -9,7 +9,7 @@ use super::Setup;
 use super::posting::{Page, Posting, Selection};
 use crate::consensus::signals::{Exit, ReviewEvent, Signals};
 use crate::error::bad_input;
-use crate::github::GitHub;
+use crate::github::{GitHub, PullFile, PullRequest};
 use crate::local::{self, picker};
 use crate::render::terminal;
 use crate::report::{FindingId, Report, Status};
@@ -45,6 +45,7 @@ impl Publish {
                 page.head.short()
             );
         }
+        let patches = patches_covered_by(&report, &github, &page.pull).await?;
         setup.output.keep(&report)?;
         if let Some(only) = &selection.only {
             leave_out_all_but(only, &mut report);
@@ -55,6 +56,7 @@ impl Publish {
         let picked = report.findings[..ours].iter().filter(|it| !it.withheld && it.settled_by.is_none());
         selection.only = selection.only.map(|_| picked.map(|it| it.id).collect());
         let mut posting = Posting::new(setup, &github, number, report.head.clone());
+        posting.know_patches(patches);
         // The automatic run that made the report could not record its cost.
         posting.charge(if setup.output.runner.is_some() { report.usage.cost_usd } else { 0.0 });
         let exit = posting.deliver(&report, Ok(page), &selection).await;
@@ -132,6 +134,22 @@ impl Publish {
             event: Some(event),
         }))
     }
+}
+
+/// The pull request's patches, unless the report began at a later commit and so has not seen them all.
+async fn patches_covered_by(report: &Report, github: &GitHub, pull: &PullRequest) -> Result<Vec<PullFile>> {
+    let change = github.compare(&pull.base.sha, &pull.head.sha).await?;
+    if let Some(base) = report.base.as_ref().filter(|base| **base != change.merge_base)
+        && github.compare(base, &change.merge_base).await?.merge_base != *base
+    {
+        return Err(bad_input!(
+            "the report covers only the commits after {}, and the pull request begins at {}. Review it with `--pr {}`.",
+            base.short(),
+            change.merge_base.short(),
+            pull.number
+        ));
+    }
+    Ok(change.files)
 }
 
 /// The verdict stays: choosing what to say does not change what was found.

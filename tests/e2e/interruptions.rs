@@ -5,15 +5,49 @@ use std::sync::mpsc;
 use curiam_testkit::{Curiam, Fault, Model, Reply, When};
 
 use crate::author_support::{Desk, EXACT_DIVISION, patches};
-use crate::scene::Scene;
+use crate::scene::{Scene, content_unless};
 use crate::support::BINARY;
 
-#[test]
-fn a_cancelled_run_restores_no_pass_that_was_for_another_base() {
+/// Against `main`, the pull request adds one harmless file. Against `release` it breaks `mean` too.
+fn stacked() -> Scene {
     let scene = Scene::usual();
     scene.github.push_as(&scene.repo, "main", "release");
     scene.github.push_as(&scene.repo, "faster", "main");
     scene.push(&[("notes.py", "x = 1\n")]);
+    scene
+}
+
+#[test]
+fn a_failed_run_adopts_no_pass_that_was_for_another_base() {
+    let (scene, model) = (stacked(), Model::content());
+    scene.action(&model).run().exits(0);
+    scene.github.fail(When::request("GET", "/issues/1/comments"), Fault::status(403));
+
+    let event = scene.github.retargeted_event(scene.pr, "release");
+    Curiam::action(BINARY, &scene.github, &event).model(&model).run().exits(3);
+
+    assert_eq!(scene.status().unwrap(), "error");
+}
+
+#[test]
+fn a_base_that_changes_during_the_review_gets_no_pass() {
+    let scene = stacked();
+    let (github, pr) = (scene.github.clone(), scene.pr);
+    let model = content_unless(move |request| {
+        if request.seat == "qa" {
+            github.retargeted_event(pr, "release");
+        }
+        None
+    });
+
+    scene.action(&model).run().exits(0).says("superseded");
+
+    scene.assert_not_passing();
+}
+
+#[test]
+fn a_cancelled_run_restores_no_pass_that_was_for_another_base() {
+    let scene = stacked();
     scene.action(&Model::content()).run().exits(0);
     let (asked, has_asked) = mpsc::channel();
     let stalling = Model::start(move |_| {

@@ -2,7 +2,7 @@
 
 use curiam_testkit::{Curiam, Model, Reply, Token};
 
-use crate::scene::{Scene, assert_has, assert_lacks, assignments, change, on_assignment, raising, review};
+use crate::scene::{Scene, assert_has, assert_lacks, assignments, change, cli, on_assignment, raising, review};
 
 /// A pull request, and in its checkout the report of a review with three findings.
 fn reviewed() -> Scene {
@@ -55,6 +55,26 @@ fn a_local_report_finds_its_pull_request_unless_it_covers_uncommitted_edits() {
     scene.repo.write("n.py", "edited = 1\n");
     save_local();
     publish(&scene, &[]).run().exits(2).says("uncommitted");
+}
+
+#[test]
+fn a_report_must_cover_the_whole_pull_request() {
+    let (scene, model) = (Scene::usual(), Model::content());
+    let save_from = |base: &str| {
+        let run = cli(&scene.repo, &["review", "--base", base, "--head", "HEAD", "--format", "json"]).model(&model);
+        scene.repo.write("report.json", run.run().exits(0).stdout);
+    };
+    scene.push(&[("notes.py", "x = 1\n")]);
+
+    save_from("HEAD~1");
+    publish(&scene, &[]).run().exits(2).says("covers only");
+    assert!(scene.github.writes().is_empty());
+
+    // Once the first commit is merged, a report from before it covers more than it must.
+    save_from("main");
+    scene.github.push_as(&scene.repo, "HEAD~1", "main");
+    scene.github.retargeted_event(scene.pr, "main");
+    publish(&scene, &[]).run().exits(0);
 }
 
 #[test]

@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use futures::future::join_all;
 use itertools::Itertools;
 
+use super::attempt::Attempt;
 use super::evidence::LogReader;
-use super::runs::Attempt;
 use super::scene::Scene;
 use crate::github::{GitHub, WorkflowJob, WorkflowRun};
 use crate::logs::Tree;

@@ -1,5 +1,6 @@
 //! Diagnoses failed CI: read the logs, place the failures, ask whose fault they are, show them, post them.
 
+mod attempt;
 mod blame;
 mod board;
 mod evidence;

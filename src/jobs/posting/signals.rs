@@ -70,7 +70,7 @@ impl Posting<'_> {
             .as_ref()
             .map_or_else(State::default, |summaries| page::state_in(summaries, self.github, self.number));
         // Against another base, the same head is another change.
-        let still_holds = |stored: &&Report| stored.base == report.base || stored.overridden.is_some();
+        let still_holds = |stored: &&Report| stored.base.is_none() || stored.base == report.base;
         if let Some(stored) = state.report_on(&self.head).filter(still_holds) {
             self.signal(stored).await;
         } else {

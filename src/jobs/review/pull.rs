@@ -151,9 +151,14 @@ impl Run<'_> {
         let report = &mut self.report;
         let rival =
             page.state.report_on(&report.head).filter(|stored| Some(*stored) != self.account.state.report.as_ref());
+        let (base, is_complete) = (report.base.clone(), report.status == Status::Complete);
+        let is_better = |rival: &Report| rival.status == Status::Complete && !is_complete && rival.base == base;
         match rival {
             _ if page.head != report.head => report.skip(admission::superseded(&page.head)),
-            Some(rival) if rival.status == Status::Complete && report.status != Status::Complete => {
+            _ if page.pull.base.name != self.pull.base.name => {
+                report.skip("superseded, as the base branch was changed")
+            }
+            Some(rival) if is_better(rival) => {
                 *report = Report { usage: report.usage, ..rival.clone() };
             }
             _ => page.reconcile(report),
