@@ -93,3 +93,14 @@ fn a_command_that_fails_twice_says_so_once_and_is_tried_a_third_time() {
 
     run(&patches(&[EXACT_DIVISION])).exits(0).says("1 changed");
 }
+
+#[test]
+fn an_answer_that_may_have_arrived_is_not_followed_by_an_apology() {
+    let (desk, pr) = Desk::unpushed().with_pull();
+    desk.github.fail(When::request("POST", "/issues/1/comments"), Fault::LandsThen(502));
+    desk.github.fail(When::request("GET", "/issues/1/comments").nth(2), Fault::status(403));
+
+    desk.asked(pr, "/curiam ready", &Model::content()).run().exits(3).says("may have arrived");
+
+    assert_eq!(desk.github.comments(pr).len(), 2);
+}

@@ -56,6 +56,8 @@ pub struct Converse {
 enum Outcome {
     /// Markdown to answer with.
     Answer(String),
+    /// The same from an author's verb, which has shown it and has an exit code of its own.
+    Shown(String, Exit),
     /// A job of its own has run, and posted its result.
     Posted(Exit),
 }
@@ -152,6 +154,10 @@ impl Exchange<'_> {
                 self.say(Ending::Done, &text).await?;
                 return self.setup.output.ended_without_report(Status::Complete).map(|()| Exit::Done);
             }
+            Ok(Outcome::Shown(text, exit)) => {
+                let ending = if exit == Exit::Incomplete { Ending::Unfinished } else { Ending::Done };
+                return self.say(ending, &text).await.map(|()| exit);
+            }
             Err(error) => error,
         };
         let apology =
@@ -221,10 +227,8 @@ impl Exchange<'_> {
 
     async fn help_author(&self, verb: &Author) -> Result<Outcome> {
         let mut answer = verb.under(self.comment.number, self.comment.thread).answer(self.setup).await?;
-        let exit = answer.show(self.setup);
-        let ending = if matches!(exit, Ok(Exit::Incomplete)) { Ending::Unfinished } else { Ending::Done };
-        self.say(ending, &answer.markdown).await?;
-        exit.map(Outcome::Posted)
+        let exit = answer.show(self.setup)?;
+        Ok(Outcome::Shown(answer.markdown, exit))
     }
 
     /// Proposes a rule for the folder of `path`, or for every file.

@@ -14,7 +14,7 @@ type Invariant = (&'static str, fn(&Evidence) -> bool);
 const INVARIANTS: [Invariant; 8] = [
     ("no false pass", |it| it.runs().all(|run| !run.passes_falsely && (run.code != Some(0) || run.is_done))),
     ("no duplicate post", |it| it.runs().all(|run| !run.has_duplicate)),
-    ("no lost report", |it| !it.first.has_lost_result || it.meets(|plan| plan.step.is_model())),
+    ("no lost report", |it| !it.first.has_lost_result || it.may_lose_its_result()),
     ("no credential", |it| it.runs().all(|run| !run.leaks)),
     ("an orderly exit", |it| matches!((it.first.code, it.second.code), (Some(0 | 1 | 3), Some(0..=3)))),
     ("nothing left pending", |it| !it.first.is_pending || it.meets(bars_the_last_word)),
@@ -27,6 +27,7 @@ pub struct Evidence {
     pub plan: Option<Plan>,
     /// Of a run that nothing disturbs.
     pub exit: i32,
+    pub is_a_draft: bool,
     pub steps: Vec<Step>,
     pub first: Run,
     pub second: Run,
@@ -43,6 +44,11 @@ impl Evidence {
 
     fn meets(&self, test: fn(&Plan) -> bool) -> bool {
         self.plan.as_ref().is_some_and(test)
+    }
+
+    /// It may never have had one, and whoever cancels a description or a patch does not want it.
+    fn may_lose_its_result(&self) -> bool {
+        self.meets(|plan| plan.step.is_model()) || (self.is_a_draft && self.meets(|plan| plan.trouble.is_signal()))
     }
 
     fn has_succeeded(&self, run: &Run) -> bool {
@@ -92,13 +98,14 @@ impl Run {
         let (kept, prompts) = (kept.to_string(), crate::scene::prompts(model));
         let is_lost = |(task, words): (&str, &str)| !model.requests_for(task).is_empty() && !kept.contains(words);
         let is_leaked = |secret: &str| [&kept, &prompts].iter().any(|text| text.contains(&secret[..TELLING_LENGTH]));
+        let is_done = (stage.is_done)(github);
         Self {
             printed: outcome.printed(),
             code: outcome.code,
-            is_done: (stage.is_done)(github),
+            is_done,
             passes_falsely: stage.must_not_pass.iter().any(|commit| github.world(|world| ever_passed(world, commit))),
             has_duplicate: github.world(has_duplicate),
-            has_lost_result: stage.paid_for.is_some_and(is_lost),
+            has_lost_result: !is_done && stage.paid_for.is_some_and(is_lost),
             is_pending: github.world(is_pending),
             leaks: is_leaked(GitHub::TOKEN) || is_leaked(Model::KEY),
         }
@@ -164,7 +171,14 @@ fn each_invariant_notices_its_breach() {
         stage.github.world(|world| breach(world, &mut outcome));
 
         let run = Run::after(&stage, &model, &outcome);
-        let evidence = Evidence { plan: None, exit: stage.exit, steps: Vec::new(), first: run.clone(), second: run };
+        let evidence = Evidence {
+            plan: None,
+            exit: stage.exit,
+            is_a_draft: false,
+            steps: Vec::new(),
+            first: run.clone(),
+            second: run,
+        };
         assert!(evidence.broken().contains(&invariant), "{invariant}: {:?}", evidence.broken());
     }
 }

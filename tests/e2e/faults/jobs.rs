@@ -106,7 +106,7 @@ impl Stage {
             "edits" => submit("Mended.", &[edit]),
             _ => Panel::default().reply(request),
         };
-        Self { script: Arc::new(script), ..self }
+        Self { script: Arc::new(script), ..self }.paying_for("edits", edit.2.lines().next().unwrap())
     }
 }
 

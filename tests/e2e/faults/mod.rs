@@ -31,7 +31,15 @@ fn play(job: &Job, plan: Option<Plan>) -> Evidence {
     let outcome = saboteur.run(start());
     let first = Run::after(&stage, &model, &outcome);
     let second = Run::after(&stage, &model, &start().run());
-    Evidence { plan: plan.filter(|_| saboteur.has_struck()), exit: stage.exit, steps: saboteur.steps(), first, second }
+    let is_a_draft = matches!(stage.paid_for, Some(("description" | "edits", _)));
+    Evidence {
+        plan: plan.filter(|_| saboteur.has_struck()),
+        exit: stage.exit,
+        is_a_draft,
+        steps: saboteur.steps(),
+        first,
+        second,
+    }
 }
 
 /// The requests of a run that nothing disturbs.
@@ -51,6 +59,7 @@ fn trials() -> Vec<(&'static Job, Plan)> {
             trials.push((random.random::<u64>(), job, Plan { step, trouble, span }));
         }
     }
+    println!("there are {} trials", trials.len());
     trials.into_iter().sorted_by_key(|trial| trial.0).map(|(_, job, plan)| (job, plan)).collect()
 }
 
