@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use super::nesting;
+use super::{here_documents, nesting};
 use crate::change::{extension, file_name};
 
 /// A tree takes many times the memory of its text.
@@ -75,6 +75,8 @@ pub fn parse(path: &str, text: &str) -> Option<Tree> {
     if text.len() > MAX_SOURCE_BYTES || nesting::is_too_deep(language, text) {
         return None;
     }
+    let hidden = (language == Language::Ruby && text.contains("<<")).then(|| here_documents::hidden(text));
+    let text = hidden.as_deref().unwrap_or(text);
     let mut parser = Parser::new();
     parser.set_language(&language.grammar()).expect("a grammar of a supported version");
     let started = Instant::now();
@@ -117,6 +119,5 @@ mod tests {
         assert!(parse("a.py", &staircase).is_none());
         assert!(parse("a.js", &"[".repeat(100_000)).is_none());
         assert!(parse("a.js", &"a;\n".repeat(MAX_SOURCE_BYTES)).is_none());
-        assert!(parse("a.rb", &format!("a = <<{0}\nb\n{0}\n", "A".repeat(300))).is_none());
     }
 }

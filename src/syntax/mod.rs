@@ -2,6 +2,7 @@
 
 mod definitions;
 pub mod errors;
+mod here_documents;
 mod language;
 mod layout;
 mod nesting;

@@ -1,25 +1,13 @@
-//! Keeps text from a grammar that cannot take it. The scanners of Python and Ruby save what is open in
-//! a buffer of 1,024 bytes, and abort the process when that overflows.
-
-use std::collections::VecDeque;
+//! Keeps deeply nested text from the grammars. Python's scanner saves the open indentations in a small
+//! buffer, and aborts the process when that overflows.
 
 use super::Language;
 
 /// Of brackets, and in Python also of columns of indentation.
 const MAX_NESTING: usize = 350;
-/// Ruby's scanner saves the length of a here-document's name in one byte.
-const MAX_NAME_BYTES: usize = 255;
-const MAX_STATE_BYTES: usize = 900;
-const STATE_OF_A_STRING: usize = 5;
-const STATE_OF_A_HERE_DOCUMENT: usize = 4;
 
 pub fn is_too_deep(language: Language, text: &str) -> bool {
-    deepest_bracket(text) > MAX_NESTING
-        || match language {
-            Language::Python => widest_indentation(text) > MAX_NESTING,
-            Language::Ruby => overflows_ruby_scanner(text),
-            _ => false,
-        }
+    deepest_bracket(text) > MAX_NESTING || language == Language::Python && widest_indentation(text) > MAX_NESTING
 }
 
 fn deepest_bracket(text: &str) -> usize {
@@ -35,9 +23,10 @@ fn deepest_bracket(text: &str) -> usize {
 }
 
 /// As Python's scanner counts it: a tab is eight columns, and a backslash carries it on to the next line.
+/// A NUL ends a comment as a line feed does.
 fn widest_indentation(text: &str) -> usize {
     let (mut widest, mut carried) = (0, 0);
-    for line in text.lines() {
+    for line in text.lines().flat_map(|line| line.split('\0')) {
         let code = line.trim_ascii_start();
         let blanks = line[..line.len() - code.len()].bytes();
         let width = carried + blanks.map(|blank| if blank == b'\t' { 8 } else { 1 }).sum::<usize>();
@@ -45,48 +34,6 @@ fn widest_indentation(text: &str) -> usize {
         carried = if code == "\\" { width } else { 0 };
     }
     widest
-}
-
-/// An estimate, since only the parser knows which `<<` opens a here-document.
-fn overflows_ruby_scanner(text: &str) -> bool {
-    let mut open: VecDeque<&str> = VecDeque::new();
-    let (mut strings, mut offset) = (0_usize, 0);
-    for line in text.split_inclusive('\n') {
-        if let Some(closed) = open.iter().position(|name| *name == line.trim()) {
-            open.remove(closed);
-        }
-        for (at, byte) in line.bytes().enumerate() {
-            match byte {
-                b'#' if line[at..].starts_with("#{") => strings += 1,
-                // A brace just behind a quote may be the start of another string's text.
-                b'}' if !line[at + 1..].starts_with("#{") || !line[..at].ends_with(['"', '`']) => {
-                    strings = strings.saturating_sub(1);
-                }
-                b'<' => open.extend(here_document(text, offset + at)),
-                _ => continue,
-            }
-            let names: usize = open.iter().map(|name| STATE_OF_A_HERE_DOCUMENT + name.len()).sum();
-            let is_too_long = open.back().is_some_and(|name| name.len() > MAX_NAME_BYTES);
-            if is_too_long || names > 0 && names + STATE_OF_A_STRING * strings > MAX_STATE_BYTES {
-                return true;
-            }
-        }
-        offset += line.len();
-    }
-    false
-}
-
-/// The name of the here-document that may open at `offset`. One in quotes may span lines.
-fn here_document(text: &str, offset: usize) -> Option<&str> {
-    let rest = text[offset..].strip_prefix("<<")?;
-    let rest = rest.strip_prefix(['-', '~']).unwrap_or(rest);
-    let name = match rest.chars().next()? {
-        // The string `"<<"`.
-        quote @ ('\'' | '"' | '`') if text[..offset].ends_with(quote) => return None,
-        quote @ ('\'' | '"' | '`') => rest[1..].split(quote).next()?,
-        _ => rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?,
-    };
-    Some(name).filter(|name| !name.is_empty())
 }
 
 #[cfg(test)]
@@ -100,21 +47,7 @@ mod tests {
         };
         let continued = staircase(&|depth| format!("{:100}\\\n", "").repeat(depth / 100) + &" ".repeat(depth % 100));
         let tabbed = staircase(&|depth| "\t".repeat(depth / 8) + &" ".repeat(depth % 8));
-        for (path, source) in [
-            ("a.py", continued),
-            ("a.py", tabbed),
-            ("a.rb", format!("a = <<'{}'\n", "A\n".repeat(150))),
-            ("a.rb", format!("a = {}<<ABCD\n", "\"#{".repeat(203))),
-            ("a.rb", format!("a = {}<<ABCD\n", "\"}#{".repeat(203))),
-            ("a.rb", format!("a = {}", "<<A\n#{".repeat(300))),
-        ] {
-            assert!(parse(path, &source).is_none(), "{source}");
-        }
-    }
-
-    #[test]
-    fn many_here_documents_and_strings_in_a_row_are_parsed() {
-        let example = "check(<<~RUBY, \"#{a}#{b[\"c\"]}\")\n  d #{e}\nRUBY\nf << \"<<\"\n";
-        assert!(!parse("a.rb", &example.repeat(500)).unwrap().root_node().has_error());
+        let behind_comments = staircase(&|depth| format!("#\0{}", " ".repeat(depth)));
+        assert!([continued, tabbed, behind_comments].iter().all(|source| parse("a.py", source).is_none()));
     }
 }
