@@ -18,8 +18,9 @@ const MAX_ARCHIVE_FILES: usize = 20_000;
 /// Logs shrink some twenty times. Past this size, an archive that shrinks far more holds no logs.
 const UNQUESTIONED_BYTES: u64 = 256 << 20;
 const MAX_EXPANSION: u64 = 200;
-/// Each takes memory.
-const MAX_FAILED_JOBS: usize = 64;
+/// As many as a matrix can have.
+const MAX_FAILED_JOBS: usize = 256;
+const MAX_FAILURE_BYTES: usize = 256 << 20;
 
 /// What one job's log shows. A lone log may have no name.
 pub struct NamedLog {
@@ -117,7 +118,7 @@ fn read_archive(file: File) -> Result<Vec<NamedLog>> {
     ensure!(expanded <= allowed, "the archive expands past its limit of {} MiB. Give one job's log", allowed >> 20);
 
     let mut logs = Vec::new();
-    let mut has_log = false;
+    let (mut has_log, mut kept_bytes) = (false, 0);
     for (name, parts) in jobs {
         let mut extractor = Extractor::new();
         for index in parts {
@@ -130,6 +131,12 @@ fn read_archive(file: File) -> Result<Vec<NamedLog>> {
         has_log = true;
         if !extraction.failures(None).is_empty() {
             ensure!(logs.len() < MAX_FAILED_JOBS, "over {MAX_FAILED_JOBS} of its jobs failed. Give one job's log");
+            kept_bytes += extraction.bytes();
+            ensure!(
+                kept_bytes <= MAX_FAILURE_BYTES,
+                "its failures take over {} MiB. Give one job's log",
+                MAX_FAILURE_BYTES >> 20
+            );
             logs.push(NamedLog { job: extraction.job().unwrap_or(job_name(name)).to_owned(), extraction });
         }
     }

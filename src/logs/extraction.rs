@@ -55,6 +55,11 @@ impl Extraction {
         self.job.as_deref()
     }
 
+    /// Roughly how much memory its failures take.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     /// True if the log holds more failures than the thousands that are kept.
     pub fn is_capped(&self) -> bool {
         self.capped

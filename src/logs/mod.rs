@@ -28,13 +28,11 @@
 //! wait in a `window`, where `scan` shows them to the `tools` and to the generic scorer in `clues`;
 //! `conclude` then decides which findings explain the failure.
 
-/// A regular expression that is compiled when first used.
+/// A regular expression with ASCII classes, compiled when first used.
 macro_rules! regex {
-    ($pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| $crate::logs::text::compile($pattern));
-        &*REGEX
-    }};
+    ($pattern:expr) => {
+        $crate::text::regex!(&$crate::logs::text::in_ascii($pattern))
+    };
 }
 
 mod clues;

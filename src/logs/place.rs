@@ -55,7 +55,7 @@ const JVM_LIBRARIES: &[&str] = &[
 ];
 
 /// Whether `text` could name a file, and not a host, a version or a time.
-pub fn is_path(text: &str) -> bool {
+fn is_path(text: &str) -> bool {
     let text = text.strip_prefix("file://").unwrap_or(text);
     let after_drive = &text.as_bytes()[if has_drive(text) { 2 } else { 0 }..];
     let is_forbidden = |byte: &u8| matches!(byte, b':' | b'"' | b'\'' | b'<' | b'=' | b'|' | b'*' | b'`');

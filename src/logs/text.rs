@@ -2,17 +2,14 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use regex::Regex;
-
-/// Compiles a pattern with ASCII classes, which build and run far faster than Unicode ones.
-pub fn compile(pattern: &str) -> Regex {
-    let ascii = pattern
+/// The pattern with ASCII classes, which build and run far faster than Unicode ones.
+pub fn in_ascii(pattern: &str) -> String {
+    pattern
         .replace(r"\w", "[[:word:]]")
         .replace(r"\d", "[0-9]")
         .replace(r"\s", r"[\x20\t]")
         .replace(r"\S", r"[^\x20\t]")
-        .replace(r"\b", r"(?-u:\b)");
-    Regex::new(&ascii).expect("patterns are constants")
+        .replace(r"\b", r"(?-u:\b)")
 }
 
 /// The number at the start of `text`, and what follows it.

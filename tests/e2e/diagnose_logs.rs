@@ -124,6 +124,15 @@ fn an_archive_gives_each_failure_once_with_its_jobs() {
 }
 
 #[test]
+fn an_archive_may_hold_a_whole_matrix_that_failed() {
+    let names: Vec<String> = (0..=256).map(|job| format!("{job}_test ({job}).txt")).collect();
+    let jobs: Vec<(&str, &str)> = names.iter().map(|name| (name.as_str(), "a.c:1:1: error: bad\n")).collect();
+
+    assert_eq!(failures(piped(archive(&jobs[1..]), "json"))[0]["jobs"].as_array().unwrap().len(), 256);
+    piped(archive(&jobs), "json").run().exits(2).says("over 256 of its jobs failed");
+}
+
+#[test]
 fn a_bad_archive_is_refused() {
     piped(archive_claiming(4_000_000_000, SAMPLE), "json").run().exits(2).says("expands past its limit");
     piped(archive_claiming(10, SAMPLE), "json").run().exits(2).says("past its stated size");
