@@ -24,7 +24,7 @@ pub fn read(Pinned { trusted, settings, .. }: &Pinned) -> Result<Option<String>>
     if file.len() > MAX_BYTES {
         return Err(problem(&format!("is over {MAX_BYTES} bytes. Shorten it")));
     }
-    Ok(Some(text::document(&file)).filter(|template| !template.trim().is_empty()))
+    Ok(Some(text::document(&file).trim_end().to_owned()).filter(|template| !template.is_empty()))
 }
 
 /// A single template wins over a folder of them, from which the default or else the first is taken.
