@@ -17,6 +17,7 @@ fn graphql_reports_limits_and_outages_with_status_200() {
     each(["API rate limit exceeded", "Something went wrong while executing your query"], |message| {
         let scene = Scene::usual();
         scene.action(&Model::content()).run().exits(0);
+        scene.push(&[("notes.py", "x = 1\n")]);
         let spent = [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "1")];
         scene.github.fail(viewer(), Fault::error(200, message, &spent).in_band());
 

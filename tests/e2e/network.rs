@@ -98,3 +98,15 @@ fn a_redirect_never_carries_the_token_elsewhere() {
         assert!(elsewhere.requests().iter().all(|request| request.authorization().is_none()));
     });
 }
+
+#[test]
+fn a_server_that_stalls_under_tls_is_given_up() {
+    each([(Origin::Git, "cannot fetch"), (Origin::Api, "cannot read")], |(origin, complaint)| {
+        let tls = Tls::with_private_ca();
+        let (scene, model) = secure(&tls);
+        let fault = if origin == Origin::Git { Fault::Stall } else { Fault::StallsMidway };
+        scene.github.fail(When::matching(move |request| request.origin == origin).always(), fault);
+
+        scene.action(&model).trusting(&tls).input("timeout", "2").run().exits(3).says(complaint);
+    });
+}
