@@ -53,6 +53,13 @@ fn drafts_strangers_forks_and_paused_pull_requests_are_left_alone() {
 }
 
 #[test]
+fn an_assumed_price_is_not_shown_as_the_cost() {
+    let backlog = Backlog::with(&[(SETTINGS, REVIEWING)]);
+    backlog.open_plain();
+    assert_eq!(backlog.scheduled().model(&Model::content()).run().exits(0).says("/pull/1.").output("cost"), "");
+}
+
+#[test]
 fn all_reviews_share_one_max_cost_and_none_starts_on_a_remnant() {
     let prices = "[models.'openai-compatible/scripted']\nprice = { input = 0.0, output = 100.0 }\n";
     let backlog = Backlog::with(&[(SETTINGS, &format!("{REVIEWING}{prices}"))]);

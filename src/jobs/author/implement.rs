@@ -33,7 +33,10 @@ pub async fn run(setup: &Setup, number: u64) -> Result<Answer> {
     let max_cost = Some((setup.max_cost - answer.usage.cost_usd).max(0.0));
     let review = Review { max_cost, ..Review::of(Target::PullRequest { number, trigger: Trigger::Asked }) };
     match review.run_for_cost(setup).await {
-        Ok((exit, cost)) => (answer.review, answer.usage.cost_usd) = (Some(exit), answer.usage.cost_usd + cost),
+        Ok((exit, usage)) => {
+            answer.review = Some(exit);
+            answer.usage += usage;
+        }
         Err(error) => {
             let problem = markdown::inline(&setup.redactor.redact(&format!("{error:#}")));
             (answer.markdown, answer.is_complete) =

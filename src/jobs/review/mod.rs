@@ -18,7 +18,7 @@ use crate::consensus::signals::{Exit, Signals};
 use crate::error::bad_input;
 use crate::local::commands::Permit;
 use crate::panel::{Budget, Description};
-use crate::report::Report;
+use crate::report::{Report, Usage};
 use crate::settings::Level;
 use crate::{local, text};
 pub use admission::{REVIEW_LABEL, Trigger, superseded};
@@ -83,16 +83,18 @@ impl Review {
         Ok(self.run_for_cost(setup).await?.0)
     }
 
-    /// Also returns what the review of a pull request cost.
-    pub async fn run_for_cost(&self, setup: &Setup) -> Result<(Exit, f64)> {
+    /// Also returns what the review of a pull request used, at the most that it can have cost.
+    pub async fn run_for_cost(&self, setup: &Setup) -> Result<(Exit, Usage)> {
         match &self.target {
             Target::Local { base: None, head: None } if setup.publish => {
                 let number = setup.pull_request(&setup.connect()?, None).await?.number;
                 pull::review(self, setup, number, &Trigger::Asked).await
             }
-            Target::Local { base, head } => Ok((self.run_locally(setup, base.as_deref(), head.as_deref()).await?, 0.0)),
+            Target::Local { base, head } => {
+                Ok((self.run_locally(setup, base.as_deref(), head.as_deref()).await?, Usage::default()))
+            }
             Target::PullRequest { number, trigger } => pull::review(self, setup, *number, trigger).await,
-            Target::MergeGroup(group) => Ok((queue::review(self, setup, group).await?, 0.0)),
+            Target::MergeGroup(group) => Ok((queue::review(self, setup, group).await?, Usage::default())),
         }
     }
 

@@ -16,10 +16,10 @@ use crate::jobs::shutdown::{Cancelled, unless_cancelled};
 use crate::jobs::{Setup, pin};
 use crate::panel::{Budget, UnknownSeat};
 use crate::render::Links;
-use crate::report::{Report, Status};
+use crate::report::{Report, Status, Usage};
 
 /// The exit code, and what the review cost.
-pub async fn review(job: &Review, setup: &Setup, number: u64, trigger: &Trigger) -> Result<(Exit, f64)> {
+pub async fn review(job: &Review, setup: &Setup, number: u64, trigger: &Trigger) -> Result<(Exit, Usage)> {
     let github = setup.connect()?;
     // A look from the command line that posts nothing is a fresh one.
     let remembers = setup.publish || setup.output.runner.is_some();
@@ -104,7 +104,7 @@ impl Run<'_> {
         session.review(&mut self.report, self.account.state.report.as_ref(), head_is_still_ours).await
     }
 
-    async fn finish(mut self, ended_by: Option<anyhow::Error>) -> Result<(Exit, f64)> {
+    async fn finish(mut self, ended_by: Option<anyhow::Error>) -> Result<(Exit, Usage)> {
         let Self { setup, github, pull, .. } = self;
         let spent = self.session.as_ref().map_or(0.0, |session| session.close(&mut self.report));
         match ended_by.as_ref().map(|error| (error.downcast_ref::<Skip>(), error)) {
@@ -143,7 +143,8 @@ impl Run<'_> {
             }
         };
         kept.and(shown)?;
-        Ok((if ended_by.is_some_and(|error| error.is::<BadInput>()) { Exit::BadInput } else { exit }, spent))
+        let usage = Usage { cost_usd: spent, ..self.report.usage };
+        Ok((if ended_by.is_some_and(|error| error.is::<BadInput>()) { Exit::BadInput } else { exit }, usage))
     }
 
     /// Takes in what happened on the pull request while the panel sat.

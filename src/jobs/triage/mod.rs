@@ -15,7 +15,7 @@ use crate::github::GitHub;
 use crate::local;
 use crate::render::{self, Format, Links, plain};
 use crate::repo::Snapshot;
-use crate::report::Status;
+use crate::report::{Status, Usage};
 use crate::triage::{CODEOWNERS_PATHS, Digest, OpenPull, Reviewers};
 use crate::{runner, text};
 use reviews::Reviews;
@@ -48,7 +48,7 @@ pub async fn run(setup: &Setup) -> Result<Exit> {
     if !problems.iter().any(anyhow::Error::is::<Cancelled>) {
         problems.extend(unless_cancelled(judge_and_post).await.unwrap_or_else(|error| vec![error]));
     }
-    conclude(setup, &problems, reviews.cost())
+    conclude(setup, &problems, reviews.usage)
 }
 
 fn connect(setup: &Setup) -> Result<GitHub> {
@@ -97,7 +97,7 @@ fn show(setup: &Setup, github: &GitHub, digest: &Digest) -> Result<()> {
     runner.set_outputs(&[("report", runner.save(REPORT_FILE, &render::json(digest))?)])
 }
 
-fn conclude(setup: &Setup, problems: &[anyhow::Error], cost: f64) -> Result<Exit> {
+fn conclude(setup: &Setup, problems: &[anyhow::Error], usage: Usage) -> Result<Exit> {
     problems.iter().for_each(|problem| setup.output.complain(&setup.redactor.redact(&format!("{problem:#}"))));
     let (status, exit) = match problems {
         [] => (Status::Complete, Exit::Done),
@@ -109,7 +109,7 @@ fn conclude(setup: &Setup, problems: &[anyhow::Error], cost: f64) -> Result<Exit
         ("status", status.to_string()),
         ("verdict", String::new()),
         ("findings", "0".into()),
-        ("cost", format!("{cost:.4}")),
+        ("cost", usage.known_cost()),
     ];
     setup.output.runner.iter().try_for_each(|runner| runner.set_outputs(&outputs))?;
     Ok(exit)

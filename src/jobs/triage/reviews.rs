@@ -11,6 +11,7 @@ use crate::jobs::review::admission;
 use crate::jobs::shutdown::unless_cancelled;
 use crate::jobs::{Review, Setup, Target, Trigger};
 use crate::model;
+use crate::report::Usage;
 use crate::settings::Settings;
 use crate::triage::OpenPull;
 
@@ -23,17 +24,14 @@ const HEADROOM: f64 = 2.0;
 
 #[derive(Default)]
 pub struct Reviews {
-    /// What each one cost.
-    costs: Vec<f64>,
+    count: usize,
+    pub usage: Usage,
+    dearest_usd: f64,
 }
 
 impl Reviews {
     pub fn any(&self) -> bool {
-        !self.costs.is_empty()
-    }
-
-    pub fn cost(&self) -> f64 {
-        self.costs.iter().fold(0.0, |sum, cost| sum + cost)
+        self.count > 0
     }
 
     /// Stops at the first failure, which would most likely be the next review's too.
@@ -42,8 +40,8 @@ impl Reviews {
             return Err(bad_input!("`review_unreviewed` needs a model. {}", model::HOW_TO_CHOOSE));
         }
         for pull in unless_cancelled(unreviewed(github, pulls)).await? {
-            let left = setup.max_cost - self.cost();
-            if self.costs.len() == MAX_REVIEWS || self.costs.iter().any(|cost| cost * HEADROOM > left) {
+            let left = setup.max_cost - self.usage.cost_usd;
+            if self.count == MAX_REVIEWS || self.dearest_usd * HEADROOM > left {
                 setup
                     .output
                     .tell("Further reviews wait for the next run, to keep within `max-cost` and GitHub's limits.");
@@ -55,12 +53,15 @@ impl Reviews {
             }
             let review =
                 Review { max_cost: Some(left), quiet: true, ..Review::of(Target::PullRequest { number, trigger }) };
-            let (exit, cost) = review.run_for_cost(setup).await?;
-            self.costs.push(cost);
+            let (exit, usage) = review.run_for_cost(setup).await?;
+            self.count += 1;
+            self.usage += usage;
+            self.dearest_usd = self.dearest_usd.max(usage.cost_usd);
             if matches!(exit, Exit::Incomplete | Exit::BadInput) {
                 bail!("the review of {} was not done in full, so no other was started", github.pull_url(number));
             }
-            setup.output.tell(&format!("Reviewed {} for ${cost:.2}.", github.pull_url(number)));
+            let price = if usage.price_assumed { String::new() } else { format!(" for ${:.2}", usage.cost_usd) };
+            setup.output.tell(&format!("Reviewed {}{price}.", github.pull_url(number)));
         }
         Ok(())
     }
