@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import shutil
 import sys
 import tempfile
 from dataclasses import asdict
@@ -10,20 +9,13 @@ from pathlib import Path
 
 from bench import contenders, measure
 from bench.change import Change
-from bench.contenders import Contender
+from bench.contenders import Contender, program
 
 FLASK_CHANGES = ["S=7522c4bc", "M=adf36367", "L=0.12..2.0.0"]
 HEADER = (
     "| | change | instant, s | CPU, s | delayed, s | model rounds | model calls"
     " | peak MiB | GitHub requests | hunks seen |\n" + "|---" * 10 + "|"
 )
-
-
-def program(text: str) -> Path:
-    found = shutil.which(text)
-    if not found:
-        raise argparse.ArgumentTypeError(f"{text} is not a program; see docs/development.md")
-    return Path(found).absolute()
 
 
 def named(text: str) -> tuple[str, str]:

@@ -4,9 +4,16 @@ import os
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-GIT_ENVIRONMENT = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+GIT_ENVIRONMENT = {
+    "PATH": os.environ["PATH"],
+    "GIT_CONFIG_NOSYSTEM": "1",
+    # The same change then has the same commit ids, and so the same prompts, in every run.
+    "GIT_AUTHOR_DATE": "2020-01-01T00:00:00Z",
+    "GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z",
+}
 IDENTITY = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
 
 
@@ -24,12 +31,11 @@ class Change:
     checkout: Path
     base: str
     head: str
-    files: int
-    #: For each hunk, the lines that prove that it was shown.
-    hunks: list[set[str]]
 
     @classmethod
-    def squash(cls, name: str, source: Path, revisions: str, checkout: Path) -> "Change":
+    def squash(
+        cls, name: str, source: Path, revisions: str, checkout: Path, title: str = "Change"
+    ) -> "Change":
         """Copy one commit, or the range `A..B`, into an empty folder as a single commit."""
         start, end = revisions.split("..") if ".." in revisions else (f"{revisions}^", revisions)
         start = git(source, "merge-base", start, end)
@@ -40,14 +46,22 @@ class Change:
         objects = git(source, "rev-parse", "--path-format=absolute", "--git-path", "objects")
         borrowed.write_text(objects)
         base = git(checkout, "commit-tree", old, "-m", "Start")
-        head = git(checkout, "commit-tree", new, "-p", base, "-m", "Change")
+        head = git(checkout, "commit-tree", new, "-p", base, "-m", title)
         git(checkout, "update-ref", "refs/heads/main", base)
         git(checkout, "checkout", "--force", "-b", "change", head)
         git(checkout, "repack", "-a", "-d")
         borrowed.unlink()
+        return cls(name, checkout, base, head)
 
-        files = git(checkout, "diff", "--name-only", base, head).splitlines()
-        return cls(name, checkout, base, head, len(files), telling_lines(checkout, base, head))
+    @cached_property
+    def paths(self) -> list[str]:
+        listed = git(self.checkout, "diff", "--name-only", "-z", self.base, self.head)
+        return listed.split("\0")[:-1]
+
+    @cached_property
+    def hunks(self) -> list[set[str]]:
+        """For each hunk, the lines that prove that it was shown."""
+        return telling_lines(self.checkout, self.base, self.head)
 
     def hunks_seen(self, prompts: Iterable[str]) -> int:
         shown = "\n".join({line for prompt in prompts for line in prompt.split("\n")})

@@ -1,6 +1,8 @@
 """How each reviewer is started. `{base}`, `{head}`, `{model_url}` and others are filled in later."""
 
+import argparse
 import shlex
+import shutil
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +18,13 @@ class Contender:
     as_action: bool = False
     #: Whether a run counts only if it reports the scripted findings; otherwise, if it exits 0.
     reviews: bool = True
+
+
+def program(text: str) -> Path:
+    found = shutil.which(text)
+    if not found:
+        raise argparse.ArgumentTypeError(f"{text} is not a program; see docs/development.md")
+    return Path(found).absolute()
 
 
 def curiam(binary: Path) -> list[Contender]:

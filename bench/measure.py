@@ -65,7 +65,7 @@ def figures(contender: Contender, change: Change, method: Method) -> Figures:
     return Figures(
         contender=contender.name,
         change=change.name,
-        files=change.files,
+        files=len(change.paths),
         exit_code=fastest.exit_code,
         instant_seconds=fastest.seconds,
         cpu_seconds=min(it.cpu_seconds for it in instant),

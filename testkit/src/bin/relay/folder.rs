@@ -7,13 +7,14 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use curiam_testkit::{Reply, Request, Value};
+use curiam_testkit::{Reply, Request, Usage, Value};
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
 use crate::render::Rendering;
 
-const POLL: Duration = Duration::from_millis(50);
+const POLL: Duration = Duration::from_millis(200);
+const BYTES_PER_TOKEN: usize = 4;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,8 +44,14 @@ impl Answer {
         self.tool_calls.is_empty() || self.tool_calls.iter().any(|it| it.name.starts_with("submit_"))
     }
 
-    pub fn into_reply(self) -> Reply {
-        let prose = Reply::prose(&self.content.unwrap_or_default());
+    /// Its usage counts the whole request, as a provider bills tool schemas and earlier answers too.
+    pub fn into_reply(self, request: &Request) -> Reply {
+        let text = self.content.unwrap_or_default();
+        let arguments: usize = self.tool_calls.iter().map(|call| call.arguments.to_string().len()).sum();
+        let tokens = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN) as u64;
+        let usage =
+            Usage { input: tokens(request.body.to_string().len()), cached: 0, output: tokens(text.len() + arguments) };
+        let prose = Reply::prose(&text).usage(usage);
         let calls = self.tool_calls.into_iter();
         calls.fold(prose, |reply, call| reply.and_call(&call.name, call.arguments))
     }

@@ -58,7 +58,7 @@ fn serve(dir: PathBuf, port: u16) -> Result<()> {
     std::fs::create_dir_all(&dir)?;
     let model = Model::on_port(port, move |request| {
         let answer = Turn::record(&dir, request).and_then(|turn| turn.await_answer());
-        answer.map_or_else(|error| Reply::status(400, &format!("relay: {error:#}")), Answer::into_reply)
+        answer.map_or_else(|error| Reply::status(400, &format!("relay: {error:#}")), |it| it.into_reply(request))
     });
     let model = model.keyless();
     println!("{}", model.base_url(Provider::OpenAiCompatible));

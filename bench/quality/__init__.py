@@ -1,0 +1,1 @@
+"""Measures how right reviews are, on changes with known defects."""
