@@ -2,31 +2,40 @@
 
 use std::cmp::Ordering;
 
+use itertools::Itertools;
+
 use super::similarity::Terms;
 use crate::report::Finding;
 
 const NEARBY_LINES: u32 = 5;
+/// Set for precision: a false merge would fake agreement, and voters can join what stays apart.
+const SAME_FAULT: f64 = 0.33;
 
 /// The merged findings, most severe first. They have no ids yet.
 pub fn merge(mut raised: Vec<Finding>) -> Vec<Finding> {
     raised.sort_by(by_weight);
-    let mut merged: Vec<(Finding, Wording)> = Vec::new();
-    for finding in raised {
-        let wording = Wording::of(&finding);
-        let twin = merged.iter_mut().find(|(kept, kept_wording)| {
-            // A seat that raises two findings means two things, unless it repeats itself exactly.
-            if finding.raised_by.iter().any(|seat| kept.is_by(seat)) {
-                is_repeat(kept, &finding)
-            } else {
-                are_near(kept, &finding) && kept_wording.says_the_same(&wording)
-            }
-        });
-        match twin {
-            Some((kept, _)) => absorb(kept, finding),
-            None => merged.push((finding, wording)),
+    let twins = twins(&raised);
+    let mut merged = raised.into_iter().map(Some).collect_vec();
+    for pair in twins {
+        let Ok([Some(kept), other]) = merged.get_disjoint_mut(pair) else { continue };
+        // A seat that raises two findings means two things, unless it repeats itself exactly.
+        let is_one = |other: &mut Finding| is_repeat(kept, other) || !other.raised_by.iter().any(|it| kept.is_by(it));
+        if let Some(other) = other.take_if(is_one) {
+            absorb(kept, other);
         }
     }
-    merged.into_iter().map(|(finding, _)| finding).collect()
+    merged.into_iter().flatten().collect()
+}
+
+/// The pairs that say the same, the most alike first: two faults on one line can resemble each other too.
+fn twins(findings: &[Finding]) -> Vec<[usize; 2]> {
+    let wordings = findings.iter().map(Wording::of).collect_vec();
+    let near = (0..findings.len()).tuple_combinations().filter(|&(a, b)| are_near(&findings[a], &findings[b]));
+    let alike = near.filter_map(|(a, b)| {
+        let likeness = if is_repeat(&findings[a], &findings[b]) { 1.0 } else { wordings[a].likeness(&wordings[b])? };
+        Some((likeness, [a, b]))
+    });
+    alike.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, pair)| pair).collect()
 }
 
 pub struct Wording {
@@ -39,9 +48,13 @@ impl Wording {
         Self { title: Terms::of(&finding.title), whole: Terms::of(&format!("{} {}", finding.title, finding.body)) }
     }
 
-    /// Two faults in one function share its vocabulary, so their bodies alone prove too little.
     pub fn says_the_same(&self, other: &Self) -> bool {
-        self.whole.say_the_same(&other.whole) && self.title.overlap(&other.title)
+        self.likeness(other).is_some()
+    }
+
+    /// Only of two that say the same. Faults in one function share its vocabulary, so the titles must meet too.
+    fn likeness(&self, other: &Self) -> Option<f64> {
+        Some(self.whole.cosine(&other.whole)).filter(|it| *it >= SAME_FAULT && self.title.overlap(&other.title))
     }
 }
 
@@ -98,6 +111,20 @@ mod tests {
             sample("qa", P1, 11, "An empty list divides by zero"),
         ];
         assert_eq!(authors(raised), ["P1 qa+engineer"]);
+    }
+
+    #[test]
+    fn two_like_faults_on_one_line_each_find_their_own_twin() {
+        let (empty, negative) = ("An empty page size divides by zero", "A negative page size divides wrongly");
+        let raised = vec![
+            sample("engineer", P1, 10, empty),
+            sample("engineer", P2, 10, negative),
+            sample("qa", P1, 11, "Negative page size divides wrongly, too"),
+            sample("qa", P2, 11, "Empty page size divides by zero, too"),
+        ];
+        let merged = merge(raised).into_iter().map(|it| (it.title, it.raised_by.join("+"))).collect_vec();
+        let expected = [(empty, "engineer+qa"), ("Negative page size divides wrongly, too", "qa+engineer")];
+        assert_eq!(merged, expected.map(|(title, authors)| (title.to_owned(), authors.to_owned())));
     }
 
     #[test]

@@ -1,13 +1,10 @@
-//! Whether two descriptions of a fault say the same thing.
+//! How alike two descriptions of a fault are.
 
 use std::collections::HashMap;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
 use crate::text::regex;
-
-/// Set for precision: a false merge would fake agreement, and voters can join what stays apart.
-const SAME_FAULT: f64 = 0.33;
 
 /// A word inside an identifier says less than the whole identifier, or than a word of prose.
 const PART_WEIGHT: f64 = 0.5;
@@ -50,9 +47,9 @@ impl Terms {
         self.0.keys().any(|term| other.0.contains_key(term))
     }
 
-    pub fn say_the_same(&self, other: &Self) -> bool {
+    pub fn cosine(&self, other: &Self) -> f64 {
         let dot =
             |a: &Self, b: &Self| a.0.iter().filter_map(|(term, weight)| Some(weight * b.0.get(term)?)).sum::<f64>();
-        dot(self, other) / (dot(self, self) * dot(other, other)).sqrt() >= SAME_FAULT
+        dot(self, other) / (dot(self, self) * dot(other, other)).sqrt()
     }
 }

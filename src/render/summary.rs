@@ -93,7 +93,13 @@ fn view(report: &Report, layout: &Layout<'_>, detail: Detail) -> Value {
         "minor": findings(&|finding| finding.stands() && !in_thread(finding) && !is_prominent(finding)),
         "settled": findings(&|finding| !finding.stands()),
         "disagreements": detail.list(report.disagreements.iter().filter(|it| it.findings.iter().all(is_shown)), |disagreement| {
-            json!({ "ids": disagreement.findings.iter().join(" and "), "reason": sentence(&disagreement.reason) })
+            // A disputed finding may be folded away, and then its id alone tells the reader nothing.
+            let about = report.findings.iter().find(|finding| disagreement.findings.contains(&finding.id));
+            json!({
+                "ids": disagreement.findings.iter().join(" and "),
+                "title": about.map(|finding| markdown::inline(finding.title.trim_end_matches('.'))),
+                "reason": sentence(&disagreement.reason),
+            })
         }),
         "walkthrough": report.walkthrough.as_deref().map(markdown::block),
         "passed_gates": markdown::inline(&passed.iter().map(|gate| &gate.name).join(", ")),
