@@ -8,6 +8,8 @@ COPY . .
 RUN target="$(rustc --print host-tuple)" \
     && RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked --bin curiam --target "$target" \
     && install -D "target/$target/release/curiam" /image/curiam \
+    && install -m 644 LICENSE /image/LICENSE \
+    && .github/notices /image/third-party \
     && install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \
     && install -d -m 1777 /image/tmp
 

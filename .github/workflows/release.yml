@@ -109,13 +109,16 @@ jobs:
           docker logout ghcr.io
           echo "digest=$digest" >>"$GITHUB_OUTPUT"
       # Logged out, as a user's job is: v1 must not move to an image that is still private.
-      - name: Pack each image's binary
+      - name: Pack each image's binary and notices
         run: |
           mkdir dist
           for arch in amd64 arm64; do
             container=$(docker create --platform "linux/$arch" "$IMAGE:$VERSION-$arch")
-            docker cp "$container:/curiam" curiam
-            tar -czf "dist/curiam-linux-$arch.tar.gz" curiam LICENSE
+            mkdir "$RUNNER_TEMP/$arch"
+            for file in curiam LICENSE third-party; do
+              docker cp "$container:/$file" "$RUNNER_TEMP/$arch/"
+            done
+            tar -czf "dist/curiam-linux-$arch.tar.gz" -C "$RUNNER_TEMP/$arch" curiam LICENSE third-party
           done
           (cd dist && sha256sum -- *.tar.gz >SHA256SUMS)
       - uses: actions/attest@1e69f48acb82d1966a394da916b4c1698aa569d6 # v4.2.2
