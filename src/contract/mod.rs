@@ -14,7 +14,7 @@ use std::ops::{Range, RangeInclusive};
 #[cfg(test)]
 pub use compare::messages;
 pub use compare::{Arrivals, breaks, missing_names};
-pub use signature::{Parameter, Passing, Signature};
+pub use signature::{Parameter, Passing, Returns, Signature};
 
 use crate::text;
 

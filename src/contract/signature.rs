@@ -5,12 +5,31 @@ use itertools::{EitherOrBoth, Itertools};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Signature {
     pub parameters: Vec<Parameter>,
-    /// `None` when it is not stated, or cannot be compared as text.
-    pub returns: Option<String>,
+    pub returns: Returns,
     /// Callers must await it, in a language where nothing else returns a future.
     pub is_async: bool,
     /// It redefines a method, which remains when this one goes.
     pub overrides: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Returns {
+    /// It is not stated, or cannot be compared as text.
+    #[default]
+    Unknown,
+    Nothing,
+    Type(String),
+}
+
+impl Returns {
+    /// A result where there was none breaks no call.
+    fn mismatch(&self, new: &Self) -> Option<String> {
+        match (self, new) {
+            (Self::Type(_), Self::Nothing) => Some("no longer returns a value".to_owned()),
+            (Self::Type(old), Self::Type(new)) if old != new => Some("returns another type".to_owned()),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -44,16 +63,12 @@ impl Parameter {
     }
 
     fn mismatch(&self, new: &Self) -> Option<String> {
-        if differ(&self.kind, &new.kind) {
+        if matches!((&self.kind, &new.kind), (Some(old), Some(new)) if old != new) {
             Some(format!("changes the type of `{}`", self.name))
         } else {
             (self.is_optional && !new.is_optional).then(|| format!("now requires `{}`", new.name))
         }
     }
-}
-
-fn differ(old: &Option<String>, new: &Option<String>) -> bool {
-    matches!((old, new), (Some(old), Some(new)) if old != new)
 }
 
 impl Signature {
@@ -62,7 +77,7 @@ impl Signature {
         let result = || match (self.is_async, new.is_async) {
             (false, true) => Some("is now async".to_owned()),
             (true, false) => Some("is no longer async".to_owned()),
-            _ => differ(&self.returns, &new.returns).then(|| "returns another type".to_owned()),
+            _ => self.returns.mismatch(&new.returns),
         };
         self.by_name(new).or_else(|| self.by_position(new)).or_else(|| self.further(new)).or_else(result)
     }

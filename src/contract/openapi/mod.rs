@@ -73,8 +73,9 @@ impl Comparison {
         let presence = |it: Node<'_>| if it.is("required") { "required" } else { "optional" };
         for (key, parameter) in &before {
             let Some(successor) = after.get(key) else {
-                if key != "body" && parameter.get("in").text() != "formData" || new.node.get("requestBody").is_absent()
-                {
+                // What Swagger 2 calls a parameter in the body, OpenAPI 3 calls the request body.
+                let was_in_body = matches!(parameter.get("in").text(), "body" | "formData");
+                if !was_in_body || new.node.get("requestBody").is_absent() {
                     self.report(format!("`{old}` lost the {}.", describe(*parameter)), presence(*parameter), "");
                 }
                 continue;

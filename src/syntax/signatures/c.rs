@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::{Found, Reader, Scope, callable, child_of_kind, children, comparable_type};
-use crate::contract::{Parameter, Shape, Signature};
+use super::{Found, Reader, Scope, callable, child_of_kind, children, comparable_type, returning};
+use crate::contract::{Parameter, Passing, Shape, Signature};
 
 pub(super) fn read<'a>(reader: &mut Reader<'a>, container: Node<'a>, scope: &Scope) {
     let mut scope = scope.clone();
@@ -52,7 +52,7 @@ fn function<'a>(reader: &mut Reader<'a>, node: Node<'a>, scope: &Scope) {
     let written = list.map(children).unwrap_or_default().into_iter().filter(|it| reader.text(*it) != "void");
     let signature = Signature {
         parameters: written.map(|it| parameter(reader, it)).collect(),
-        returns: comparable_type(reader.field(node, "type")).filter(|kind| kind != "void"),
+        returns: returning(kind(reader, node)),
         is_async: false,
         overrides: child_of_kind(declarator, "virtual_specifier").is_some(),
     };
@@ -62,14 +62,19 @@ fn function<'a>(reader: &mut Reader<'a>, node: Node<'a>, scope: &Scope) {
     reader.declare(scope, Found { name, ..reader.found(node, is_plain, shape) });
 }
 
-/// Passing by value, by reference or as a constant is all the same to a caller, so pointers alone count.
-fn parameter(reader: &Reader<'_>, node: Node<'_>) -> Parameter {
+/// Of a parameter, or of a function's result. Passing by value, by reference or as a constant is all the
+/// same to a caller, so pointers alone count.
+fn kind(reader: &Reader<'_>, node: Node<'_>) -> Option<String> {
     let pointers = declarators(node).filter(|it| it.kind().contains("pointer") || it.kind().contains("array")).count();
+    comparable_type(reader.field(node, "type")).map(|kind| kind + &"*".repeat(pointers))
+}
+
+fn parameter(reader: &Reader<'_>, node: Node<'_>) -> Parameter {
     let name = declarators(node).find(|it| it.kind() == "identifier").unwrap_or(node);
     Parameter {
         name: reader.text(name).to_owned(),
-        kind: comparable_type(reader.field(node, "type")).map(|kind| kind + &"*".repeat(pointers)),
+        kind: kind(reader, node),
+        passing: if node.kind().starts_with("variadic") { Passing::Rest } else { Passing::ByPosition },
         is_optional: node.child_by_field_name("default_value").is_some(),
-        ..Parameter::default()
     }
 }

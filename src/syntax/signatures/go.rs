@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use tree_sitter::Node;
 
-use super::{Found, Reader, Scope, callable, child_of_kind, children, comparable_type, fields};
-use crate::contract::{Parameter, Passing, Shape, Signature};
+use super::{Found, Reader, Scope, callable, child_of_kind, children, comparable_type, fields, returning};
+use crate::contract::{Parameter, Passing, Returns, Shape, Signature};
 
 pub(super) fn read<'a>(reader: &mut Reader<'a>, container: Node<'a>, scope: &Scope) {
     for node in scope.members(container) {
@@ -63,9 +63,10 @@ fn function(reader: &Reader<'_>, node: Node<'_>) -> Shape {
     let returns = match node.child_by_field_name("result") {
         Some(results) if results.kind() == "parameter_list" => {
             let kinds: Option<Vec<String>> = parameters(reader, results).into_iter().map(|it| it.kind).collect();
-            kinds.map(|kinds| kinds.join(","))
+            returning(kinds.map(|kinds| kinds.join(",")))
         }
-        result => result.and_then(|result| comparable_type(reader.text(result))),
+        Some(result) => returning(comparable_type(reader.text(result))),
+        None => Returns::Nothing,
     };
     let parameters = list.map(|list| parameters(reader, list)).unwrap_or_default();
     callable(list, Signature { parameters, returns, ..Signature::default() })

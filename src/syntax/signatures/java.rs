@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::{Found, Reader, Scope, callable, child_of_kind, children, comparable_type};
+use super::{Found, Reader, Scope, callable, child_of_kind, children, comparable_type, returning};
 use crate::contract::{Parameter, Passing, Shape, Signature};
 
 const BASES: [&str; 4] = ["superclass", "super_interfaces", "extends_interfaces", "base_list"];
@@ -85,7 +85,7 @@ fn function(reader: &Reader<'_>, node: Node<'_>, overrides: bool) -> Shape {
     let result = ["returns", "type"].map(|field| reader.field(node, field)).concat();
     let signature = Signature {
         parameters: list.map(children).unwrap_or_default().into_iter().filter_map(parameter).collect(),
-        returns: kind(&result).filter(|kind| kind != "void"),
+        returns: returning(kind(&result)),
         is_async: false,
         overrides,
     };

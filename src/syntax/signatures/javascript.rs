@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use tree_sitter::Node;
 
-use super::{Found, Reader, Scope, callable, child_of_kind, children};
+use super::{Found, Reader, Scope, callable, child_of_kind, children, returning};
 use crate::contract::{Parameter, Passing, Shape, Signature};
 
 /// Whether one structural type includes another takes a compiler to say. These are told apart by name.
-const PRIMITIVES: [&str; 5] = ["string", "number", "boolean", "bigint", "symbol"];
+const PRIMITIVES: [&str; 6] = ["string", "number", "boolean", "bigint", "symbol", "void"];
 
 pub(super) fn read<'a>(reader: &mut Reader<'a>, container: Node<'a>, scope: &Scope) {
     let statements = scope.members(container);
@@ -165,7 +165,7 @@ fn function(reader: &Reader<'_>, node: Node<'_>, list: Node<'_>) -> Shape {
     let name = reader.field(node, "name");
     let signature = Signature {
         parameters: written.into_iter().map(parameter).filter(|parameter| parameter.name != "this").collect(),
-        returns: primitive(node, "return_type"),
+        returns: returning(primitive(node, "return_type")),
         is_async: false,
         overrides: name == "constructor"
             || child_of_kind(node, "override_modifier").is_some()

@@ -15,7 +15,7 @@ use itertools::Itertools;
 use tree_sitter::{Node, Tree};
 
 use super::Language;
-use crate::contract::{Declaration, Shape, Signature, Surface};
+use crate::contract::{Declaration, Returns, Shape, Signature, Surface};
 use crate::text::{self, regex};
 
 /// Declarations that nest deeper are not read, which bounds every recursion here.
@@ -137,6 +137,15 @@ fn child_of_kind<'tree>(node: Node<'tree>, kind: &str) -> Option<Node<'tree>> {
 fn callable(list: Option<Node<'_>>, signature: Signature) -> Shape {
     let is_understood = !list.is_some_and(|list| list.has_error()) && signature.parameters.len() <= MAX_PARAMETERS;
     if is_understood { Shape::Callable(signature) } else { Shape::Opaque }
+}
+
+/// The result of a function that states this comparable type.
+fn returning(kind: Option<String>) -> Returns {
+    match kind {
+        Some(kind) if matches!(kind.as_str(), "void" | "()") => Returns::Nothing,
+        Some(kind) => Returns::Type(kind),
+        None => Returns::Unknown,
+    }
 }
 
 /// A type without what can change while it stays the same type: spaces, the path to a name, lifetimes,

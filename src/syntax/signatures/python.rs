@@ -35,6 +35,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, container: Node<'a>, scope: &Sco
             | "else_clause"
             | "try_statement"
             | "except_clause"
+            | "with_statement"
             | "block" => read(reader, node, &scope.deeper()),
             _ => {}
         }
@@ -83,7 +84,8 @@ fn function(reader: &Reader<'_>, decorated: Node<'_>, node: Node<'_>, scope: &Sc
     let overrides = name == "__init__"
         || decorators.contains("override")
         || (is_bound && reader.text(node).contains(&format!("super().{name}(")));
-    callable(list, Signature { parameters, returns: None, is_async: child_of_kind(node, "async").is_some(), overrides })
+    let is_async = child_of_kind(node, "async").is_some();
+    callable(list, Signature { parameters, is_async, overrides, ..Signature::default() })
 }
 
 fn parameters(reader: &Reader<'_>, list: Node<'_>) -> Vec<Parameter> {

@@ -6,12 +6,12 @@ use tree_sitter::Node;
 
 use super::{Found, Reader, Scope, callable, children};
 use crate::contract::{Parameter, Passing, Shape, Signature};
+use crate::syntax::words::has_word;
 
 pub(super) fn read<'a>(reader: &mut Reader<'a>, container: Node<'a>, scope: &Scope) {
     let statements = scope.members(container);
-    let is_hiding =
-        |call: &&Node<'_>| matches!(reader.field(**call, "method"), "private" | "protected" | "private_class_method");
-    let hidden: HashSet<&str> = statements.iter().filter(is_hiding).flat_map(|call| symbols(reader, *call)).collect();
+    let hiding = statements.iter().filter(|call| is_hiding(reader, **call));
+    let hidden: HashSet<&str> = hiding.flat_map(|call| symbols(reader, *call)).collect();
     let mut is_open = true;
     for node in statements {
         let name = reader.field(node, "name");
@@ -32,14 +32,29 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, container: Node<'a>, scope: &Sco
             }
             "singleton_class" | "body_statement" => read(reader, node, &scope.deeper()),
             "alias" => reader.alias(scope, name.trim_start_matches(':'), node, false),
+            "if" | "unless" | "then" | "elsif" | "else" | "begin" | "rescue" => {
+                read(reader, node, &Scope { is_public: scope.is_public && is_open, ..scope.deeper() });
+            }
             "assignment" => reader.alias(scope, reader.field(node, "left"), node, false),
-            // `attr_reader`, `alias_method`, `delegate` and their like define the methods that they name.
-            "call" if !matches!(reader.field(node, "method"), "private" | "protected") => {
-                symbols(reader, node).into_iter().for_each(|name| reader.alias(scope, name, node, false));
+            "call" => {
+                // `attr_reader`, `alias_method`, `delegate` and their like define the methods that they name.
+                if !matches!(reader.field(node, "method"), "private" | "protected") {
+                    symbols(reader, node).into_iter().for_each(|name| reader.alias(scope, name, node, false));
+                }
+                // A definition can be the argument, as in `private def` and `memoize def`.
+                let is_open = reader.field(node, "method") == "public" || (is_open && !is_hiding(reader, node));
+                let is_public = scope.is_public && is_open;
+                if let Some(arguments) = node.child_by_field_name("arguments") {
+                    read(reader, arguments, &Scope { is_public, ..scope.deeper() });
+                }
             }
             _ => {}
         }
     }
+}
+
+fn is_hiding(reader: &Reader<'_>, call: Node<'_>) -> bool {
+    matches!(reader.field(call, "method"), "private" | "protected" | "private_class_method")
 }
 
 fn symbols<'a>(reader: &Reader<'a>, call: Node<'_>) -> Vec<&'a str> {
@@ -67,6 +82,6 @@ fn method(reader: &Reader<'_>, node: Node<'_>) -> Shape {
             is_optional: node.child_by_field_name("value").is_some(),
         });
     }
-    let overrides = reader.field(node, "name") == "initialize" || reader.field(node, "body").contains("super");
+    let overrides = reader.field(node, "name") == "initialize" || has_word(reader.field(node, "body"), "super");
     callable(list, Signature { parameters, overrides, ..Signature::default() })
 }

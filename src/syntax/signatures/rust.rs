@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::{Reader, Scope, callable, child_of_kind, children, comparable_type};
-use crate::contract::{Parameter, Shape, Signature};
+use super::{Reader, Scope, callable, child_of_kind, children, comparable_type, returning};
+use crate::contract::{Parameter, Returns, Shape, Signature};
 
 pub(super) fn read<'a>(reader: &mut Reader<'a>, container: Node<'a>, scope: &Scope) {
     let shares_visibility = container.parent().is_some_and(|it| matches!(it.kind(), "trait_item" | "enum_item"));
@@ -65,11 +65,12 @@ fn function(reader: &Reader<'_>, node: Node<'_>, scope: &Scope) -> Shape {
         }),
         _ => None,
     };
+    let result = reader.field(node, "return_type");
     let signature = Signature {
         parameters: list.map(children).unwrap_or_default().into_iter().filter_map(parameter).collect(),
-        returns: kind(reader.field(node, "return_type"), scope),
+        returns: if result.is_empty() { Returns::Nothing } else { returning(kind(result, scope)) },
         is_async: child_of_kind(node, "function_modifiers").is_some_and(|it| reader.text(it).contains("async"))
-            || reader.field(node, "return_type").contains("Future<"),
+            || result.contains("Future<"),
         overrides: false,
     };
     callable(list, signature)
