@@ -408,3 +408,10 @@ fn a_failed_hook_ranks_before_the_tests_that_it_cancelled() {
     let tests: Vec<_> = failures(&fixture("node-hook.log")).into_iter().filter_map(|failure| failure.test).collect();
     assert_eq!(tests, ["pay", "a"]);
 }
+
+#[test]
+fn a_failed_class_is_not_hidden_by_one_whose_name_is_longer() {
+    let log = "[junit] Test shop.CartTestSlow FAILED\n[junit] Test shop.CartTest FAILED\n";
+    let tests: Vec<_> = failures(log).into_iter().filter_map(|failure| failure.test).collect();
+    assert_eq!(tests, ["shop.CartTestSlow", "shop.CartTest"]);
+}

@@ -89,25 +89,3 @@ pub fn python_exception<'w>(block: Block<'w>) -> Option<&'w str> {
     let exception = frame.with_indented().last.next()?;
     (exception.number() <= block.last.number()).then(|| exception.text())
 }
-
-/// A heading, the message of a JVM exception, which may have blank lines, and its frames.
-pub fn jvm_report(heading: Line) -> Block {
-    let mut seen_frame = false;
-    heading.until(|line| {
-        let text = line.text();
-        let is_frame = starts_with_any(text, &["at ", "... "]);
-        let in_cause = || {
-            line.preceding()
-                .take(8)
-                .take_while(|l| !l.text().starts_with("at "))
-                .any(|l| l.text().starts_with("Caused by"))
-        };
-        let is_trace = is_frame || starts_with_any(text, &["Caused by", "Suppressed: "]);
-        let is_next_report = text.contains("<<< ")
-            || starts_with_any(text, &["Testcase: ", "Tests run:", "Results", "Running "])
-            || !seen_frame && line.number() - heading.number() > 200;
-        let ends = is_next_report || seen_frame && !is_trace && !in_cause();
-        seen_frame |= is_frame;
-        ends
-    })
-}

@@ -46,6 +46,7 @@ mod failure;
 mod finding;
 mod frames;
 mod infrastructure;
+mod jvm;
 mod lines;
 mod place;
 mod prefix;

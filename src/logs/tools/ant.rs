@@ -1,7 +1,7 @@
 //! Ant, and its JUnit task.
 
-use super::maven::qualify;
 use super::prelude::*;
+use crate::logs::jvm;
 
 #[derive(Default)]
 pub struct Ant {
@@ -39,14 +39,16 @@ impl Tool for Ant {
                 line.next().filter(|next| next.indent() > 0 && is_verdict(next.text()))?
             };
             let title = title.rsplit_once(" took ").or(title.rsplit_once(':'))?.0;
-            let details = frames::jvm_report(verdict);
-            let draft = Draft::test("ant", &qualify(title, &self.suite), line.through(details.last));
+            let details = jvm::report(verdict);
+            let draft = Draft::test("ant", &jvm::qualify(title, &self.suite), line.through(details.last));
             return report.add(draft.message(details.body().next()).traced());
         }
         // Without a formatter, only the class is named.
         let class = regex!(r"^(?:Test|TEST) ((?:\w+\.)+[\w$]+) FAILED").captures(text)?.get(1)?.as_str();
         let mut tests = report.findings().iter().filter_map(|finding| finding.test.as_deref());
-        if tests.any(|test| test.starts_with(class)) {
+        if tests
+            .any(|test| test.strip_prefix(class).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '$'])))
+        {
             return Some(line.alone());
         }
         report.add(Draft::mention("ant", class, line))

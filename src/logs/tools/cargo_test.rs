@@ -38,24 +38,12 @@ impl Tool for CargoTest {
             self.name_package(arguments.split([' ', '`']).next()?, report);
             return None;
         }
-        if let Some(name) = text.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----")) {
+        if let Some(name) = output_title(text) {
             let ends = |next: Line| next.text().ends_with(" stdout ----") || next.text() == "failures:";
             return self.failed.contains(name).then(|| read_output(name, line.until(ends), report))?;
         }
         if text == "failures:" {
-            // Where output is not captured, or with `--quiet`, only these lists name the tests.
-            let first_output = line.following().find(|next| !next.is_blank())?;
-            let titles = first_output.until(|next| next.text() == "failures:").texts();
-            let outputs = titles.filter_map(|text| text.strip_prefix("---- ")?.strip_suffix(" stdout ----"));
-            let listed = line.paragraph().lines().filter(|entry| entry.indent() == line.indent() + 4);
-            let is_closed =
-                |entry: &Line| entry.paragraph().last.following().take(2).any(|l| l.text().starts_with("test result:"));
-            let listed: Vec<Line> = listed.collect();
-            if first_output.text().starts_with("---- ") {
-                outputs.for_each(|name| self.fail(name, line, report));
-            } else if listed.last().is_some_and(is_closed) {
-                listed.iter().for_each(|entry| self.fail(entry.text(), *entry, report));
-            }
+            self.read_list(line, report);
             return None;
         }
         let outcome = regex!(
@@ -80,6 +68,23 @@ impl Tool for CargoTest {
 }
 
 impl CargoTest {
+    /// Where output is not captured, or with `--quiet`, only the lists under `failures:` name the tests.
+    fn read_list(&mut self, heading: Line, report: &mut Report) {
+        let Some(first) = heading.following().find(|next| !next.is_blank()) else { return };
+        if first.text().starts_with("---- ") {
+            let outputs = first.until(|next| next.text() == "failures:");
+            outputs.texts().filter_map(output_title).for_each(|name| self.fail(name, heading, report));
+            return;
+        }
+        let entries = heading.paragraph().lines().filter(|entry| entry.indent() == heading.indent() + 4);
+        let entries: Vec<Line> = entries.collect();
+        let ends_the_run =
+            |entry: &Line| entry.paragraph().last.following().take(2).any(|it| it.text().starts_with("test result:"));
+        if entries.last().is_some_and(ends_the_run) {
+            entries.iter().for_each(|entry| self.fail(entry.text(), *entry, report));
+        }
+    }
+
     /// A panic names its file from the root of the workspace, but a backtrace from the package, with `./`.
     fn name_package(&mut self, package: &str, report: &mut Report) {
         for finding in report.findings().iter_mut().skip(self.in_named_packages) {
@@ -115,6 +120,11 @@ impl CargoTest {
         let tool = if kind == Kind::Test || thread != "main" { "cargo test" } else { "rust" };
         report.add(Draft::new(kind, tool, block).named(thread).message(message).at([place]).traced())
     }
+}
+
+/// The test whose captured output follows.
+fn output_title(text: &str) -> Option<&str> {
+    text.strip_prefix("---- ")?.strip_suffix(" stdout ----")
 }
 
 /// Whether nextest goes on to print what the test printed.

@@ -35,9 +35,10 @@ impl Tool for GoTest {
 }
 
 fn read_test<'w>(title: &str, line: Line<'w>, report: &mut Report) -> Option<Block<'w>> {
-    let name = title.split(" (").next()?.rsplit(' ').next()?;
+    let title = title.split(" (").next()?;
+    let name = title.rsplit(' ').next()?;
     // gotestsum names the package first, and repeats the verdict below the output.
-    let package = title.split(" (").next()?.split_once(' ').map(|(package, _)| package);
+    let package = title.split_once(' ').map(|(package, _)| package);
     if package.is_some() {
         report.enter(package);
     }

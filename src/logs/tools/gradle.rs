@@ -1,6 +1,7 @@
 //! Gradle, also with the test-logger and test-retry plug-ins.
 
 use super::prelude::*;
+use crate::logs::jvm;
 
 pub struct Gradle;
 
@@ -66,7 +67,7 @@ fn name(title: &str, line: Line) -> Option<String> {
     if let [only] = parts[..] {
         if let Some(method) = only.strip_prefix("Test ").filter(|_| line.indent() > 0) {
             let class = line.preceding().find(|above| above.indent() == 0 && is_class(above.text()));
-            return Some(super::maven::qualify(method, class.map_or("", Line::text)));
+            return Some(jvm::qualify(method, class.map_or("", Line::text)));
         }
         return is_class(only).then(|| only.replacen(' ', ".", 1));
     }

@@ -1,7 +1,7 @@
 //! The console runners of JUnit 4, JUnit 5 and TestNG.
 
-use super::maven::qualify;
 use super::prelude::*;
+use crate::logs::jvm;
 
 pub struct Junit;
 
@@ -21,12 +21,12 @@ impl Tool for Junit {
         if let Some(title) = numbered(text) {
             let is_junit = regex!(r"^\S.*\((?:\w+\.)+[\w$]+\)$").is_match(title) && line.indent() == 0;
             return is_junit
-                .then(|| report.add(Draft::test("junit", &qualify(title, ""), frames::jvm_report(line)).traced()))?;
+                .then(|| report.add(Draft::test("junit", &jvm::qualify(title, ""), jvm::report(line)).traced()))?;
         }
         if text.starts_with("FAILED") {
             let name = regex!(r"^FAILED[A-Z ]*: (?:@\w+ )?([\w.$]+)(?:\(.*)?$").captures(text)?;
             line.following().take(5).find(|next| next.text().starts_with("at "))?;
-            return report.add(Draft::test("testng", &name[1], frames::jvm_report(line)).traced());
+            return report.add(Draft::test("testng", &name[1], jvm::report(line)).traced());
         }
         let source = regex!(r"className = '([^']+)'(?:, methodName = '([^']+)')?").captures(text)?;
         let name = match source.get(2) {

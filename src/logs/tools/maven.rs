@@ -1,6 +1,8 @@
 //! Maven, and its test plug-ins Surefire and Failsafe.
 
 use super::prelude::*;
+use crate::logs::jvm;
+
 #[derive(Default)]
 pub struct Maven {
     /// The class under test, which some versions leave out of a test's name.
@@ -40,7 +42,7 @@ impl Tool for Maven {
         if text.starts_with("Flake") {
             let block = summary(line)?;
             for name in block.body().filter(|entry| !entry.starts_with("Run ")) {
-                let name = qualify(name, "");
+                let name = jvm::qualify(name, "");
                 let name = regex!(r"\((?:\w+\.)+[\w$]+\)$").replace(&name, "");
                 report.withdraw(|test| {
                     test.strip_prefix(&*name).is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
@@ -61,8 +63,8 @@ impl Maven {
             return None;
         }
         self.has_reports = true;
-        let name = qualify(title.trim_end_matches([' ', '-']), &self.class);
-        report.add(Draft::test("maven", &name, frames::jvm_report(line)).traced())
+        let name = jvm::qualify(title.trim_end_matches([' ', '-']), &self.class);
+        report.add(Draft::test("maven", &name, jvm::report(line)).traced())
     }
 
     /// The summary abbreviates names, so it is only used where the reports are missing.
@@ -76,7 +78,7 @@ impl Maven {
                 continue;
             };
             let name = match found.name("call") {
-                Some(call) => qualify(call.as_str(), ""),
+                Some(call) => jvm::qualify(call.as_str(), ""),
                 None => format!("{}.{}", &found["class"], &found["method"]),
             };
             let message = found.name("message").map(|message| message.as_str());
@@ -96,19 +98,4 @@ fn summary(line: Line) -> Option<Block> {
     }
     let end = line.following().find(|next| starts_with_any(next.text(), &ends))?;
     Some(line.through(end.previous()?))
-}
-
-/// `package.Class.method` from `method(package.Class)`, or from `method` within `class`.
-pub fn qualify(title: &str, class: &str) -> String {
-    let method_first = regex!(r"^([^.(\[]+(?:\[.*\])?)\(((?:[\w$]+\.)+[\w$]+|\w*Test\w*)\)");
-    if let Some(parts) = method_first.captures(title) {
-        let method = parts[1].split(" on ").next().unwrap_or_default();
-        return format!("{}.{method}", &parts[2]);
-    }
-    let is_qualified = title.split(['(', '[', '{', ' ']).next().is_some_and(|name| name.contains('.'));
-    if is_qualified || class.is_empty() || title.starts_with(class) {
-        title.to_owned()
-    } else {
-        format!("{class}.{title}")
-    }
 }

@@ -1,6 +1,7 @@
 //! Mocha, and Cypress, which uses it.
 
 use super::prelude::*;
+
 #[derive(Default)]
 pub struct Mocha {
     /// How many reports the last `N failing` has still to bring.

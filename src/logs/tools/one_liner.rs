@@ -1,7 +1,8 @@
 //! Tools with a one-line format of their own.
 
-use super::prelude::*;
 use regex::Regex;
+
+use super::prelude::*;
 
 struct Format {
     tool: &'static str,

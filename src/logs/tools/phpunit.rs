@@ -1,6 +1,7 @@
 //! PHPUnit.
 
 use super::prelude::*;
+
 #[derive(Default)]
 pub struct PhpUnit {
     /// Skipped, risky and deprecated tests are listed in the same way as failed ones.

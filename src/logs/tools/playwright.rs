@@ -1,6 +1,7 @@
 //! Playwright Test.
 
 use super::prelude::*;
+
 #[derive(Default)]
 pub struct Playwright {
     has_reports: bool,

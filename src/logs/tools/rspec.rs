@@ -1,6 +1,7 @@
 //! RSpec.
 
 use super::prelude::*;
+
 #[derive(Default)]
 pub struct RSpec {
     in_failures: bool,

@@ -43,7 +43,7 @@ impl Tool for Tally {
     | ^(?:Tests|Tests\ run|Total\ tests\ run):.*(?:Failures|Errors):\ [1-9]
     | ^(?:BUILD|Build)\ FAIL | ^FAILED\ \( | ^Failed!
     | ^Found\ [1-9]\d*\ error | ^✖\ \d+\ problem | ^[\#ℹ]\ fail\ [1-9] | \.\.Failed$
-    | ^\d+\ (?:tests\ completed|files?\ inspected|%?\ tests\ passed),\ [1-9] | ^\d+%\ tests\ passed,\ [1-9]"
+    | ^\d+\ (?:tests\ completed|files?\ inspected),\ [1-9] | ^\d+%\ tests\ passed,\ [1-9]"
         );
         let passed = regex!(
             r"(?x)^(?:=+\ |Tests:?\ +|Summary\ \[.*run:\ )?(?:\d+\ (?:skipped|todo),\ )*\d+\ (?:tests?\ )?(?:passed|passing)\b

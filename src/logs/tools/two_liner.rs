@@ -1,7 +1,8 @@
 //! Tools that print the place on one line and the message on a line nearby.
 
-use super::prelude::*;
 use regex::Regex;
+
+use super::prelude::*;
 
 /// Where the message is: the nearest line on that side that starts in one of these ways.
 enum Message {

@@ -26,11 +26,8 @@ impl Tool for Vitest {
         let unparsed = block.texts().filter_map(|text| Located::parse(text.strip_prefix("File: ")?));
         let frames: Vec<Place> = unparsed.map(|at| at.place()).chain(frames::innermost_first(block)).collect();
         for (found, own_line) in headings.zip(block.lines()) {
-            let own = own_line.through(block.last);
-            let draft = match found.name("name") {
-                Some(name) => Draft::test("vitest", &name.as_str().replace(" > ", " › "), own),
-                None => Draft::test("vitest", &found["path"], own),
-            };
+            let name = found.name("name").map_or(&found["path"], |name| name.as_str()).replace(" > ", " › ");
+            let draft = Draft::test("vitest", &name, own_line.through(block.last));
             report.add(draft.message(message).at(frames.iter().cloned()).at(Place::captured(&found)));
         }
         Some(block)
