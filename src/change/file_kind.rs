@@ -6,6 +6,11 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// Without a trailing slash; empty at the root.
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
 /// Each folder that holds `path`, with a trailing slash, outermost first. The root is the empty string.
 pub fn folders_above(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     [""].into_iter().chain(path.match_indices('/').map(|(slash, _)| &path[..=slash]))

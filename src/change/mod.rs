@@ -17,7 +17,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::BadInput;
-pub use file_kind::{Checklist, FileKind, extension, file_name, folders_above, stem, subject_of_test};
+pub use file_kind::{Checklist, FileKind, extension, file_name, folder, folders_above, stem, subject_of_test};
 pub use hunk::{Hunk, Line, LineKind};
 
 /// The full id of a git object. Being hexadecimal, it is safe in a URL or a refspec.

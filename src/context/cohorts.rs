@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::change::{FileChange, FileKind, LineKind, subject_of_test};
+use crate::change::{FileChange, FileKind, LineKind, folder, stem, subject_of_test};
 
 const SENSITIVE: [&str; 12] = [
     "auth",
@@ -24,10 +24,8 @@ const SENSITIVE: [&str; 12] = [
 pub fn group<'a>(files: impl IntoIterator<Item = &'a FileChange>) -> Vec<Vec<&'a FileChange>> {
     let files: Vec<&FileChange> = files.into_iter().collect();
     let sources = files.iter().map(|file| file.path()).filter(|path| FileKind::of(path) == FileKind::Source);
-    let folder_of_source: HashMap<String, &str> = sources
-        .filter(|path| subject_of_test(path).is_none())
-        .map(|path| (crate::change::stem(path), folder(path)))
-        .collect();
+    let folder_of_source: HashMap<String, &str> =
+        sources.filter(|path| subject_of_test(path).is_none()).map(|path| (stem(path), folder(path))).collect();
 
     let mut cohorts: BTreeMap<&str, Vec<&FileChange>> = BTreeMap::new();
     for file in files {
@@ -40,10 +38,6 @@ pub fn group<'a>(files: impl IntoIterator<Item = &'a FileChange>) -> Vec<Vec<&'a
     }
     cohorts.sort_by_cached_key(|cohort| risk(cohort[0]));
     cohorts
-}
-
-pub(super) fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// Sorts the riskiest first.

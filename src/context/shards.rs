@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use crate::change::set_aside::MAX_LINE_BYTES;
 use crate::change::{FileChange, LineKind};
 use crate::text;
 
@@ -13,11 +14,12 @@ use crate::text;
 const MAX_CONTEXT_LINE: usize = 400;
 /// When a model refuses this little, the diff is not what makes the prompt too long.
 const SMALLEST_SHARD: usize = 600;
+const PART: &str = ", one part of a longer diff";
 
 /// Numbered diff lines of one file.
 #[derive(Debug, Clone)]
-pub struct Section {
-    pub path: Arc<str>,
+struct Section {
+    path: Arc<str>,
     heading: Arc<str>,
     lines: Arc<str>,
 }
@@ -28,8 +30,11 @@ impl Section {
         for hunk in &file.hunks {
             lines.push_str("@@\n");
             for line in hunk.lines() {
-                let shown =
-                    if line.kind == LineKind::Added { line.text.into() } else { clip_unadded(line.kind, line.text) };
+                let shown = match line.kind {
+                    LineKind::Added => line.text.into(),
+                    LineKind::Removed => text::clip(line.text, MAX_LINE_BYTES),
+                    LineKind::Context => text::clip(line.text, MAX_CONTEXT_LINE),
+                };
                 writeln!(lines, "{} {}{shown}", line.number(), line.kind.sign()).expect("writing to a string");
             }
         }
@@ -52,20 +57,12 @@ impl Section {
             let fitting = &rest[..rest.floor_char_boundary(max_bytes)];
             let between_hunks = fitting.rfind("\n@@\n").filter(|at| *at > max_bytes / 2 && fitting.len() < rest.len());
             let last = between_hunks.or(fitting.rfind('\n')).or(rest.find('\n')).unwrap_or(rest.len() - 1);
-            let heading =
-                format!("{}, one part of a longer diff", self.heading.trim_end_matches(", one part of a longer diff"));
+            let heading = format!("{}{PART}", self.heading.trim_end_matches(PART));
             parts.push(Self { path: self.path.clone(), heading: heading.into(), lines: rest[..=last].into() });
             rest = &rest[last + 1..];
         }
         parts
     }
-}
-
-fn clip_unadded(kind: LineKind, line: &str) -> std::borrow::Cow<'_, str> {
-    text::clip(
-        line,
-        if kind == LineKind::Context { MAX_CONTEXT_LINE } else { crate::change::set_aside::MAX_LINE_BYTES },
-    )
 }
 
 #[derive(Debug, Clone, Default)]

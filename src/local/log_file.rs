@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use zip::ZipArchive;
 
+use crate::change::{file_name, folder};
 use crate::error::bad_input;
 use crate::logs::{Extraction, Extractor, MAX_LOG_BYTES, NotALog};
 
@@ -149,25 +150,20 @@ fn read_archive(file: File) -> Result<Vec<NamedLog>> {
 fn jobs_in<'a>(paths: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, Vec<usize>> {
     let is_log = |path: &str| !path.ends_with('/') && !path.ends_with("/system.txt") && !path.starts_with("__MACOSX/");
     let paths: Vec<(usize, &str)> = paths.enumerate().filter(|(_, path)| is_log(path)).collect();
-    let folders: HashSet<&str> = paths.iter().map(|(_, path)| split(path).0).collect();
-    let parents: HashSet<&str> = folders.iter().map(|folder| split(folder).0).collect();
+    let folders: HashSet<&str> = paths.iter().map(|(_, path)| folder(path)).collect();
+    let parents: HashSet<&str> = folders.iter().map(|path| folder(path)).collect();
     let step_number = |path: &str| {
-        let (folder, name) = split(path);
+        let (folder, name) = (folder(path), file_name(path));
         numbered(name).filter(|_| !parents.contains(folder)).map(|(number, _)| number)
     };
     let (mut steps, whole): (Vec<_>, Vec<_>) = paths.into_iter().partition(|(_, path)| step_number(path).is_some());
     let has_whole_log: HashSet<&str> = whole.iter().map(|(_, path)| job_name(path)).collect();
-    steps.retain(|(_, path)| !has_whole_log.contains(split(split(path).0).1));
+    steps.retain(|(_, path)| !has_whole_log.contains(file_name(folder(path))));
     steps.sort_by_key(|(_, path)| step_number(path));
 
     let mut jobs: BTreeMap<_, _> = whole.into_iter().map(|(index, path)| (path, vec![index])).collect();
-    steps.into_iter().for_each(|(index, path)| jobs.entry(split(path).0).or_default().push(index));
+    steps.into_iter().for_each(|(index, path)| jobs.entry(folder(path)).or_default().push(index));
     jobs
-}
-
-/// The folder and the name.
-fn split(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
 }
 
 fn numbered(name: &str) -> Option<(u32, &str)> {
@@ -175,6 +171,6 @@ fn numbered(name: &str) -> Option<(u32, &str)> {
 }
 
 fn job_name(path: &str) -> &str {
-    let name = split(path).1;
+    let name = file_name(path);
     numbered(name).map_or(name, |(_, rest)| rest).trim_end_matches(".txt")
 }

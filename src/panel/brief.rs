@@ -64,7 +64,8 @@ impl Background {
     /// What a reader of the result should know about how the seats were briefed.
     pub fn notices(&self, briefs: &[Arc<Brief>]) -> Vec<String> {
         let cut = briefs.iter().flat_map(|brief| &brief.cut_guidelines).unique();
-        let cut = cut.map(|source| format!("Guideline file `{source}`: cut short to fit the prompt. Limit its sections to the paths that they are about."));
+        let remedy = "Limit its sections to the paths that they are about.";
+        let cut = cut.map(|source| format!("Guideline file `{source}`: cut short to fit the prompt. {remedy}"));
         self.guidelines.notices.iter().chain(&self.related.notices).cloned().chain(cut).collect()
     }
 
@@ -134,7 +135,10 @@ pub(super) fn texts(shard: &Shard, subject: &Subject, background: &Background, w
     let elsewhere = subject.change.files.iter().filter(|file| !shown.contains(file.path())).collect_vec();
     let listed = MAX_OUTLINE_FILES.min(window / 400);
     let excerpts = background.related.excerpts(subject, shard.paths(), USUAL_EXCERPT_BYTES.min(share_of(window)));
-    let excerpts = excerpts.iter().map(|it| json!({ "path": text::printable_path(&it.path), "reason": text::one_line(&it.reason), "text": it.text.trim_end() }));
+    let excerpts = excerpts.iter().map(|it| {
+        let (path, reason) = (text::printable_path(&it.path), text::one_line(&it.reason));
+        json!({ "path": path, "reason": reason, "text": it.text.trim_end() })
+    });
     let linted =
         background.linter_results.iter().filter(|item| shown.contains(item.path.as_str())).take(MAX_LINTER_RESULTS);
     let linted = linted.map(|item| {

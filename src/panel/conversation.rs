@@ -1,8 +1,7 @@
 //! The agent loop: a seat reads with tools until it submits. Prose, a refusal or a cut-off answer is
 //! never taken for "nothing found".
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use backon::Retryable;
@@ -11,9 +10,9 @@ use serde_json::json;
 use tokio::sync::{SemaphorePermit, watch};
 
 use super::tasks::Task;
-use super::{Bench, Seat, tools};
+use super::{Bench, Opening, Seat, tools};
 use crate::local::ProgressLine;
-use crate::model::{Ending, ModelError, ModelId, Reply, Request, Tokens, ToolSpec, Transcript};
+use crate::model::{Ending, ModelError, Reply, Request, Tokens, Transcript};
 use crate::{net, templates, text};
 
 /// Useless answers that one conversation may correct.
@@ -33,38 +32,6 @@ pub enum Failure {
     Unusable(&'static str),
     #[error("the model did not submit within {0} requests. Raise `max_iterations`.")]
     OutOfTurns(u32),
-}
-
-/// The start of a prompt that several conversations share, byte for byte.
-pub struct Opening {
-    tools: Arc<[ToolSpec]>,
-    rules: Arc<str>,
-    material: Arc<str>,
-    /// For each model that has been sent this opening: whether its cache can be read yet.
-    cached: Mutex<HashMap<ModelId, watch::Sender<bool>>>,
-}
-
-impl Opening {
-    /// `rules` come from curiam and the trusted commit; `material` is the untrusted rest.
-    pub fn new(submit_tools: impl IntoIterator<Item = ToolSpec>, rules: String, material: String) -> Self {
-        let tools = tools::specs().into_iter().chain(submit_tools).collect();
-        Self { tools, rules: rules.into(), material: material.into(), cached: Mutex::default() }
-    }
-
-    /// Lets the first conversation go ahead, and holds the others until its answer begins.
-    async fn wait_for_cache(&self, model: &ModelId) -> watch::Sender<bool> {
-        let mut is_first = false;
-        let signal = (self.cached.lock().expect("no panic under this lock").entry(model.clone()))
-            .or_insert_with(|| {
-                is_first = true;
-                watch::Sender::new(!model.is_marked_for_cache())
-            })
-            .clone();
-        if !is_first {
-            signal.subscribe().wait_for(|ready| *ready).await.expect("we hold a sender");
-        }
-        signal
-    }
 }
 
 pub struct Conversation<'a> {
@@ -89,8 +56,7 @@ impl<'a> Conversation<'a> {
         task: String,
         slot: SemaphorePermit<'a>,
     ) -> Self {
-        let task = format!("{}\n\n{task}", seat.persona);
-        let transcript = Transcript::new(opening.tools.clone(), opening.rules.clone(), opening.material.clone(), task);
+        let transcript = opening.followed_by(format!("{}\n\n{task}", seat.persona));
         let line = bench.progress.line(&seat.name);
         Self {
             bench,

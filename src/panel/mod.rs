@@ -10,6 +10,7 @@ mod conversation;
 mod examine;
 mod explain;
 mod find;
+mod opening;
 mod question;
 mod seats;
 pub mod tasks;
@@ -24,15 +25,17 @@ use serde_json::json;
 pub use bench::Bench;
 pub use brief::{Background, Brief, Description};
 pub use budget::Budget;
-pub use conversation::{Conversation, Failure, Opening};
+pub use conversation::{Conversation, Failure};
 pub use explain::explain;
 pub use find::Reading;
+pub use opening::Opening;
 pub use question::{Question, Remark};
 pub use seats::{Roster, Seat, UnknownSeat, model_of_seat};
 pub use write::Draft;
 
 use crate::change::FileChange;
-use crate::context::{cohorts, shards};
+use crate::context::cohorts;
+use crate::context::shards::{self, Shard};
 use crate::model::Transcript;
 use crate::settings::Settings;
 use crate::{templates, text};
@@ -43,6 +46,11 @@ const MAX_SHARD_TOKENS: usize = 80_000;
 /// Half of a window is left for the rules, related code, tool results and the answer.
 fn shard_bytes(window: usize) -> usize {
     (window / 2).min(MAX_SHARD_TOKENS) * Transcript::BYTES_PER_TOKEN
+}
+
+/// As much of the diff as one prompt has room for.
+fn first_shard(cohorts: &[Vec<&FileChange>], window: usize) -> Shard {
+    shards::plan(cohorts, shard_bytes(window)).into_iter().next().unwrap_or_default()
 }
 
 pub struct Panel {
@@ -58,7 +66,7 @@ impl Panel {
         shards.into_iter().map(|shard| self.brief(shard)).collect_vec()
     }
 
-    fn brief(&self, shard: shards::Shard) -> Arc<Brief> {
+    fn brief(&self, shard: Shard) -> Arc<Brief> {
         Arc::new(Brief::new(shard, &self.bench.subject, &self.background, self.roster.smallest_window()))
     }
 

@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::tasks::Task;
-use super::{Background, Bench, Failure, Opening, Seat, brief};
-use crate::context::{Subject, cohorts, shards};
+use super::{Background, Bench, Failure, Opening, Seat, brief, first_shard};
+use crate::change::FileChange;
+use crate::context::{Subject, cohorts};
 use crate::report::{Evidence, Finding};
 use crate::{templates, text};
 
@@ -78,11 +79,10 @@ impl Question {
     /// As much of the diff as fits, beginning with the cohort that the thread is in.
     fn opening(&self, seat: &Seat, subject: &Subject, background: &Background) -> Opening {
         let mut groups = cohorts::group(subject.change.to_review());
-        let is_elsewhere = |file: &&crate::change::FileChange| Some(file.path()) != self.path.as_deref();
+        let is_elsewhere = |file: &&FileChange| Some(file.path()) != self.path.as_deref();
         groups.iter_mut().for_each(|cohort| cohort.sort_by_key(is_elsewhere));
         groups.sort_by_key(|cohort| is_elsewhere(&cohort[0]));
-        let shard =
-            shards::plan(&groups, super::shard_bytes(seat.model.spec.context)).into_iter().next().unwrap_or_default();
+        let shard = first_shard(&groups, seat.model.spec.context);
         let (rules, material) = brief::texts(&shard, subject, background, seat.model.spec.context);
         Opening::new([Reply::tool()], rules, material)
     }

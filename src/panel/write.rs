@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::tasks::Task;
-use super::{Description, Failure, Opening, Panel, brief};
+use super::{Description, Failure, Opening, Panel, brief, first_shard};
 use crate::change::edit::Edit;
-use crate::context::{cohorts, shards};
+use crate::context::cohorts;
 use crate::{templates, text};
 
 /// A first try, and two more after an objection.
@@ -72,10 +72,10 @@ impl Panel {
     /// What a writer reads first. Of a change that is too large, that is the riskiest part and a list of the rest.
     pub fn writers_opening(&self) -> Opening {
         let (subject, window) = (&self.bench.subject, self.roster.smallest_window());
-        let shards = shards::plan(&cohorts::group(subject.change.to_review()), super::shard_bytes(window));
-        let shard = shards.into_iter().next().unwrap_or_default();
+        let shard = first_shard(&cohorts::group(subject.change.to_review()), window);
         let (_, material) = brief::texts(&shard, subject, &self.background, window);
-        let rules = json!({ "language": self.background.language, "guidelines": self.background.guidelines_for(&shard, window) });
+        let guidelines = self.background.guidelines_for(&shard, window);
+        let rules = json!({ "language": self.background.language, "guidelines": guidelines });
         Opening::new(
             [Written::tool(), Edits::tool()],
             templates::render("prompts/author/rules.md", rules),

@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use crate::change::{file_name, stem, subject_of_test};
-use crate::context::cohorts::folder;
+use crate::change::{file_name, folder, stem, subject_of_test};
 use crate::syntax::words::words;
 
 /// Of the languages and of English. In a large repository their rarity would say as much.

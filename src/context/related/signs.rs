@@ -7,8 +7,7 @@ use super::history::{self, Commits, Habit};
 use super::names::{is_compound, name_parts, subject_name};
 use super::scan::{Hit, Scanned};
 use super::terms::{ROLES, Role, Term, Terms};
-use crate::change::{FileKind, subject_of_test};
-use crate::context::cohorts::folder;
+use crate::change::{FileKind, folder, subject_of_test};
 use crate::text::{self, printable_path};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

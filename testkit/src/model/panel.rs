@@ -76,10 +76,6 @@ impl Reply {
         Self::call("submit_votes", json!({ "votes": votes.collect::<Value>() }))
     }
 
-    pub fn confirm_all(request: &Request) -> Self {
-        Self::votes(request, |_| Vote::confirm())
-    }
-
     pub fn walkthrough(summary: &str) -> Self {
         Self::call("submit_walkthrough", json!({ "summary": summary }))
     }
