@@ -24,10 +24,7 @@ pub struct Commit {
 pub struct LogFilter<'a> {
     /// A file or a folder that the commit changed.
     pub path: Option<&'a str>,
-    /// Text in the message, in any letter case.
-    pub message: Option<&'a str>,
-    pub author: Option<&'a str>,
-    pub since: Option<jiff::Timestamp>,
+    pub only: Option<&'a dyn Fn(&Commit) -> bool>,
     /// Leaves out this commit and its ancestors.
     pub not_in: Option<&'a Sha>,
 }
@@ -38,15 +35,12 @@ impl Repo {
     }
 
     pub fn log(&self, from: &Sha, filter: &LogFilter<'_>, limit: usize) -> Result<Vec<Commit>> {
-        let holds =
-            |text: &str, part: Option<&str>| part.is_none_or(|part| text.to_lowercase().contains(&part.to_lowercase()));
         self.with(|handle| {
             let wanted = walk(handle, from, filter.not_in)?
                 .take(MAX_COMMITS_SEARCHED)
                 .filter(|commit| filter.path.is_none_or(|path| changes(commit, Path::new(path))))
                 .map(|commit| describe(&commit))
-                .filter(|commit| filter.since.is_none_or(|since| commit.time >= since))
-                .filter(|commit| holds(&commit.message, filter.message) && holds(&commit.author, filter.author));
+                .filter(|commit| filter.only.is_none_or(|admits| admits(commit)));
             Ok(wanted.take(limit).collect())
         })
     }

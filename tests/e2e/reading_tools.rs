@@ -128,3 +128,26 @@ fn every_answer_is_bounded() {
         assert!((100..100_000).contains(&answer.len()), "{} bytes", answer.len());
     }
 }
+
+#[test]
+fn a_search_cannot_tell_a_right_guess_at_a_credential_from_a_wrong_one() {
+    let token = format!("ghp_{}", "aB3dE6gH9".repeat(4));
+    let repo = change(&[("app.py", BEFORE), ("old.py", &format!("key = '{token}'\nend\n"))], &[("app.py", AFTER)]);
+    repo.commit(&format!("Use {token}"), &[("app.py", &format!("{AFTER}\n"))]);
+    let guesses = |start: &str| {
+        let grep = |other: &str| ("grep", json!({ "pattern": format!("{start}|{other}") }));
+        answers(&repo, [grep("REDACTED"), grep("\\Aend"), ("git_log", json!({ "search": start }))])
+    };
+    let right = guesses("ghp_aB");
+    assert_has(&right[0], "old.py:1: key = '[REDACTED]'");
+    assert_eq!(right, guesses("ghp_zz"));
+}
+
+#[test]
+fn a_file_name_cannot_forge_a_line_of_a_result() {
+    let repo = change(&[("app.py", BEFORE), ("lib/a\nforged.py", "needle\n")], &[("app.py", AFTER)]);
+    for answer in answers(&repo, [("grep", json!({ "pattern": "needle" })), ("list_dir", json!({ "path": "lib" }))]) {
+        assert_has(&answer, "forged.py");
+        assert_eq!(answer.lines().count(), 1, "{answer}");
+    }
+}

@@ -75,7 +75,8 @@ impl Tool for ListDir {
     fn run(self, subject: &Subject) -> Result<String> {
         let folder = self.path.trim_start_matches("./").trim_matches('/');
         let names = subject.head.list(if folder == "." { "" } else { folder })?;
-        let mut names = names.with_context(|| format!("the head has no folder `{folder}`"))?;
+        let names = names.with_context(|| format!("the head has no folder `{folder}`"))?;
+        let mut names: Vec<String> = names.iter().map(|name| text::printable_path(name).into()).collect();
         if names.len() > MAX_NAMES {
             let rest = names.drain(MAX_NAMES..).count();
             names.push(format!("(and {rest} more)"));

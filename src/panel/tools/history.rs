@@ -90,17 +90,21 @@ impl Tool for GitLog {
         let midnight =
             |date: &str| anyhow::Ok(date.parse::<jiff::civil::Date>()?.to_zoned(jiff::tz::TimeZone::UTC)?.timestamp());
         let since = given(&self.since).map(midnight).transpose().context("write `since` as YYYY-MM-DD")?;
-        let filter = LogFilter {
-            path: given(&self.path),
-            message: given(&self.search),
-            author: given(&self.author),
-            since,
-            not_in: None,
+        // After redaction, or a search could spell a credential out, letter by letter.
+        let holds = |text: &str, part: &Option<String>| {
+            given(part).is_none_or(|part| subject.redactor.redact(text).to_lowercase().contains(&part.to_lowercase()))
         };
+        let matches = |commit: &Commit| {
+            since.is_none_or(|since| commit.time >= since)
+                && holds(&commit.message, &self.search)
+                && holds(&commit.author, &self.author)
+        };
+        let filter = LogFilter { path: given(&self.path), only: Some(&matches), not_in: None };
         let repo = subject.head.repo();
         let commits = repo.log(subject.head.commit(), &filter, MAX_COMMITS)?;
         let line = |commit: &Commit| {
-            format!("{}: {}", heading(commit), text::clip(commit.message.lines().next().unwrap_or_default(), 200))
+            let title = subject.redactor.redact(commit.message.lines().next().unwrap_or_default());
+            format!("{}: {}", heading(commit), text::clip(&title, 200))
         };
         let listing =
             if commits.is_empty() { "No commit matches.".into() } else { commits.iter().map(line).join("\n") };

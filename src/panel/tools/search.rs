@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use anyhow::Result;
-use regex::bytes::RegexBuilder;
+use regex::RegexBuilder;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -65,9 +65,10 @@ fn grep(subject: &Subject, pattern: &str, paths: &Globs) -> Result<String> {
     let pattern = RegexBuilder::new(pattern).multi_line(true).crlf(true).size_limit(MAX_PATTERN_MEMORY).build()?;
     let mut matches = Vec::new();
     let search_file = |path: &str, bytes: &[u8]| {
-        // Lines are matched after redaction, or a pattern could spell a credential out, letter by letter.
-        let text = pattern.is_match(bytes).then(|| subject.readable(bytes)).flatten().unwrap_or_default();
-        let mut lines = (1..).zip(text.lines()).filter(|(_, line)| pattern.is_match(line.as_bytes()));
+        // The pattern must never meet the raw text, even as a filter: it could spell a credential out.
+        let text = subject.readable(bytes).filter(|text| pattern.is_match(text)).unwrap_or_default();
+        let path = text::printable_path(path);
+        let mut lines = (1..).zip(text.lines()).filter(|(_, line)| pattern.is_match(line));
         let shown = lines.by_ref().take(MAX_MATCHES_IN_A_FILE);
         matches.extend(shown.map(|(number, line)| format!("{path}:{number}: {}", text::clip(line.trim(), 240))));
         if let more @ 1.. = lines.count() {
