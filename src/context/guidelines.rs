@@ -103,7 +103,7 @@ impl Guidelines {
         self.all
             .iter()
             .filter(|it| it.scope().is_empty() || paths.iter().any(|path| it.applies_to(path)))
-            .unique_by(|it| it.text())
+            .unique_by(|it| (it.text(), it.scope()))
             .collect()
     }
 }

@@ -122,3 +122,13 @@ fn a_vote_that_is_made_up_for_later_has_the_guidelines_too() {
     scene.action(&model).run();
     assert_has(&model.requests_for("votes")[0].text(), "the-rule");
 }
+
+#[test]
+fn the_same_rule_in_two_folders_holds_for_both() {
+    let before = [("api/AGENTS.md", "No prints."), ("web/AGENTS.md", "No prints.")];
+    let model = blocking();
+    review(&change(&before, &[("api/a.py", "x = 1\n"), ("web/b.py", "x = 1\n")]), &model).run();
+    for folder in ["api", "web"] {
+        assert_has(&model.requests_for("findings")[0].text(), &format!("for=\"under {folder}/\""));
+    }
+}
