@@ -10,11 +10,11 @@ use serde_json::json;
 use super::tasks::{CastVote, Votes};
 use super::{Brief, Failure, Panel, Reading, Seat};
 use crate::consensus::assign::{Examiner, assign};
-use crate::consensus::cluster::{are_near, is_repeat};
+use crate::consensus::cluster::{Wording, are_near, is_repeat};
 use crate::consensus::votes::Ballot;
 use crate::context::shards::Shard;
 use crate::model::ModelError;
-use crate::report::{Evidence, Finding, Stance, Vote};
+use crate::report::{Evidence, Finding, FindingId, Stance, Vote};
 use crate::templates;
 
 /// More in one conversation would get less care each, and could pass the output limit.
@@ -70,7 +70,9 @@ impl Panel {
                 }
             }
         }
-        let neighbours = hearings.iter().map(|hearing| unpaired_neighbours(hearing, &hearings, findings)).collect_vec();
+        let wordings = findings.iter().map(|finding| (finding.id, Wording::of(finding))).collect();
+        let neighbours =
+            hearings.iter().map(|it| unpaired_neighbours(it, &hearings, findings, &wordings)).collect_vec();
         hearings.into_iter().zip(neighbours).map(|(hearing, neighbours)| Hearing { neighbours, ..hearing }).collect()
     }
 
@@ -149,14 +151,22 @@ fn brief_for(finding: &Finding, readings: &[Reading]) -> Option<Arc<Brief>> {
         .map(|reading| reading.brief.clone())
 }
 
-/// The findings beside those of `hearing` that no seat gets to see together with them.
-fn unpaired_neighbours<'a>(hearing: &Hearing<'a>, all: &[Hearing<'a>], findings: &'a [Finding]) -> Vec<&'a Finding> {
+/// The findings beside or like those of `hearing` that no seat gets to see together with them.
+fn unpaired_neighbours<'a>(
+    hearing: &Hearing<'a>,
+    all: &[Hearing<'a>],
+    findings: &'a [Finding],
+    wordings: &HashMap<FindingId, Wording>,
+) -> Vec<&'a Finding> {
+    // One fault is often raised both where it arises and where it shows.
+    let may_be_one = |a: &Finding, b: &Finding| {
+        a.distance(b) == Some(0)
+            || (a.line.is_none() && are_near(a, b))
+            || (a.path == b.path && wordings[&a.id].says_the_same(&wordings[&b.id]))
+    };
     let holds = |hearing: &Hearing, finding: &Finding| hearing.findings.iter().any(|it| it.id == finding.id);
     let is_unpaired_neighbour = |other: &&Finding| {
-        let mut beside = hearing
-            .findings
-            .iter()
-            .filter(|own| own.distance(other) == Some(0) || (own.line.is_none() && are_near(own, other)));
+        let mut beside = hearing.findings.iter().filter(|own| may_be_one(own, other));
         beside.any(|own| !all.iter().any(|hearing| holds(hearing, own) && holds(hearing, other)))
     };
     // An earlier run's finding counts too, as its repeat in other words must not open a second thread.

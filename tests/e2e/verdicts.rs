@@ -3,7 +3,8 @@
 use curiam_testkit::{Finding, Model, NewPull, Panel, Reply, Value, Vote, json};
 
 use crate::scene::{
-    SETTINGS, Scene, assert_has, blocking, change, content_unless, each, raising, review, seats, with_settings,
+    SETTINGS, Scene, assert_has, assignments, blocking, change, content_unless, each, on_assignment, raising, review,
+    seats, with_settings,
 };
 use crate::support::{AFTER, BEFORE, local_report, repo, rounds_down};
 
@@ -126,6 +127,15 @@ fn doubtful_pairs_stay_apart_until_a_voter_joins_them() {
         )),
         1
     );
+}
+
+#[test]
+fn one_fault_raised_at_two_distant_lines_can_be_joined() {
+    let repo = change(&[], &[("n.py", &assignments(40))]);
+    let at = |line| on_assignment("n.py", line).priority("P2").with("title", "The values overflow");
+    let panel = Panel::default().raises("engineer", at(2)).raises("qa", at(38)).raises("architect", at(38));
+    let model = Model::panel(panel.votes("qa", "", Vote::confirm().with("same_as", "F2")));
+    assert_eq!(local_report(&repo, &model, 0)["counts"]["P2"], 1);
 }
 
 #[test]
