@@ -77,7 +77,7 @@ pub use model::*;
 pub use outcome::Outcome;
 pub use proxy::{Proxied, Proxy};
 pub use repo::Repo;
-pub use runner::{Curiam, Running};
+pub use runner::{Container, Curiam, Running};
 pub use serde_json::{Value, json};
 pub use server::block_on;
 pub use tls::Tls;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::process::ExitStatus;
+use std::time::Duration;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -13,6 +14,8 @@ use crate::{Proxy, Repo};
 pub struct Outcome {
     /// `None` if a signal ended the process.
     pub code: Option<i32>,
+    /// From the start of the process until its end was seen.
+    pub elapsed: Duration,
     pub stdout: String,
     pub stderr: String,
     /// The Action's outputs.
@@ -28,6 +31,7 @@ pub struct Outcome {
 impl Outcome {
     pub(crate) fn collect(
         status: ExitStatus,
+        elapsed: Duration,
         scratch: TempDir,
         workspace: PathBuf,
         repo: Option<Repo>,
@@ -40,6 +44,7 @@ impl Outcome {
         let refused = fence.requests().into_iter().filter(|it| !it.forwarded);
         Self {
             code: status.code(),
+            elapsed,
             stdout: read("stdout"),
             stderr: read("stderr"),
             outputs: parse_outputs(&read("output")),

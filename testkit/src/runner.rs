@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 use wait_timeout::ChildExt;
@@ -28,6 +28,14 @@ pub struct Curiam {
     scratch: TempDir,
     fence: Proxy,
     repo: Option<Repo>,
+    container: Option<Container>,
+}
+
+/// An image of curiam, and the `docker` or `podman` that runs it.
+#[derive(Clone)]
+pub struct Container {
+    pub engine: String,
+    pub image: String,
 }
 
 impl Curiam {
@@ -50,6 +58,7 @@ impl Curiam {
             scratch,
             fence,
             repo: None,
+            container: None,
         };
         run.stdin("")
             .env("PATH", std::env::var_os("PATH").unwrap_or_default())
@@ -145,6 +154,11 @@ impl Curiam {
         self.env("SSL_CERT_FILE", tls.ca_file())
     }
 
+    /// Runs the image in place of the binary, on the host's network and with this run's folders mounted.
+    pub fn in_container(self, container: &Container) -> Self {
+        Self { container: Some(container.clone()), ..self }
+    }
+
     pub fn stdin(self, content: impl AsRef<[u8]>) -> Self {
         fs::write(self.scratch.path().join("stdin"), content).expect("write standard input");
         self
@@ -157,23 +171,40 @@ impl Curiam {
     /// Starts the run without waiting: to cancel it, or to have two at once.
     pub fn spawn(self) -> Running {
         let file = |name| self.scratch.path().join(name);
-        let child = Command::new(&self.binary)
+        let mut command = self.command();
+        command
             .args(&self.args)
-            .current_dir(&self.workspace)
-            .env_clear()
-            .envs(&self.env)
             .stdin(File::open(file("stdin")).expect("open standard input"))
             .stdout(File::create(file("stdout")).expect("create standard output"))
-            .stderr(File::create(file("stderr")).expect("create standard error"))
-            .spawn()
-            .unwrap_or_else(|error| panic!("cannot start {}: {error}", self.binary.display()));
-        Running { child, setup: self }
+            .stderr(File::create(file("stderr")).expect("create standard error"));
+        let started = Instant::now();
+        let child =
+            command.spawn().unwrap_or_else(|error| panic!("cannot start {}: {error}", command.get_program().display()));
+        Running { child, started, setup: self }
+    }
+
+    fn command(&self) -> Command {
+        let Some(Container { engine, image }) = &self.container else {
+            let mut command = Command::new(&self.binary);
+            command.current_dir(&self.workspace).env_clear().envs(&self.env);
+            return command;
+        };
+        let mut command = Command::new(engine);
+        command
+            .args(["run", "--rm", "--interactive", "--network=host", "--pull=never", "--workdir"])
+            .arg(&self.workspace);
+        for folder in [self.scratch.path(), &self.workspace] {
+            command.arg(format!("--volume={0}:{0}", folder.display()));
+        }
+        command.args(self.env.iter().map(|(name, value)| format!("--env={name}={}", value.display()))).arg(image);
+        command
     }
 }
 
 /// A run in progress.
 pub struct Running {
     child: Child,
+    started: Instant,
     setup: Curiam,
 }
 
@@ -199,6 +230,6 @@ impl Running {
             panic!("the run did not end within {PATIENCE:?}");
         };
         let Curiam { scratch, workspace, fence, repo, .. } = self.setup;
-        Outcome::collect(status, scratch, workspace, repo, &fence)
+        Outcome::collect(status, self.started.elapsed(), scratch, workspace, repo, &fence)
     }
 }
