@@ -78,17 +78,22 @@ pub enum FileKind {
     Prose,
 }
 
-const SOURCE: &str = "asm astro bash bat c cc cjs clj cmake cmd cpp cs css cts cu cxx dart erl ex exs fs go gradle \
-    groovy h hh hpp hs htm html java jl js jsx kt kts lua m mjs ml mm mts nim nix php pl pm proto ps1 py pyi pyx r \
-    rb rs scala scss sh sol sql svelte swift tf ts tsx vb vue zig zsh";
-const CONFIGURATION: &str = "cfg conf env graphql ini properties toml yaml yml";
-const DATA: &str = "csv geojson har ipynb json jsonl log map ndjson po snap svg tsv xml";
-const PROSE: &str = "adoc markdown md mdx rst txt";
+const SOURCE: &[&str] = &[
+    "asm", "astro", "bash", "bat", "c", "cc", "cjs", "clj", "cmake", "cmd", "cpp", "cs", "css", "cts", "cu", "cxx",
+    "dart", "erl", "ex", "exs", "fs", "go", "gradle", "groovy", "h", "hh", "hpp", "hs", "htm", "html", "java", "jl",
+    "js", "jsx", "kt", "kts", "lua", "m", "mjs", "ml", "mm", "mts", "nim", "nix", "php", "pl", "pm", "proto", "ps1",
+    "py", "pyi", "pyx", "r", "rb", "rs", "scala", "scss", "sh", "sol", "sql", "svelte", "swift", "tf", "ts", "tsx",
+    "vb", "vue", "zig", "zsh",
+];
+const CONFIGURATION: &[&str] = &["cfg", "conf", "env", "graphql", "ini", "properties", "toml", "yaml", "yml"];
+const DATA: &[&str] =
+    &["csv", "geojson", "har", "ipynb", "json", "jsonl", "log", "map", "ndjson", "po", "snap", "svg", "tsv", "xml"];
+const PROSE: &[&str] = &["adoc", "markdown", "md", "mdx", "rst", "txt"];
 
 impl FileKind {
     pub fn of(path: &str) -> Self {
         let extension = extension(path);
-        let among = |list: &str| list.split(' ').any(|known| known == extension);
+        let among = |list: &[&str]| list.contains(&extension.as_str());
         let build_script = ["Dockerfile", "Makefile", "Jenkinsfile", "Rakefile", "Gemfile", "CMakeLists.txt"];
         if among(SOURCE) || build_script.contains(&file_name(path)) {
             Self::Source

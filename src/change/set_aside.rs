@@ -85,7 +85,8 @@ impl Rules {
 }
 
 pub fn is_lock_file(path: &str) -> bool {
-    LOCK_FILES.split(' ').any(|name| name == file_name(path))
+    let name = file_name(path);
+    LOCK_FILES.split(' ').any(|known| known == name)
 }
 
 fn is_vendored(path: &str) -> bool {

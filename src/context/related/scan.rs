@@ -104,7 +104,10 @@ fn is_set_aside(rules: &Rules, file: &Version, text: &str) -> bool {
 
 pub fn is_minified(text: &str) -> bool {
     let lines = text::line_at(text, text.len()) as usize;
-    text.len() > lines * MAX_MEAN_LINE_BYTES || text.lines().any(|line| line.len() > MAX_LINE_BYTES)
+    // A line that is too long fills one of these blocks, and they are far quicker to check than every line.
+    let may_have_long_line = text.as_bytes().chunks_exact(MAX_LINE_BYTES / 2).any(|block| !block.contains(&b'\n'));
+    text.len() > lines * MAX_MEAN_LINE_BYTES
+        || (may_have_long_line && text.lines().any(|line| line.len() > MAX_LINE_BYTES))
 }
 
 /// `places` has for each term where its hit would be. A stale entry points at another term's hit, or at none.
@@ -135,4 +138,18 @@ fn hits(language: Option<Language>, text: &str, terms: &Terms, places: &mut [usi
     }
     hits.shrink_to_fit();
     hits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_line_past_the_limit_marks_a_file_wherever_it_starts() {
+        for lines_before in [0, 1, MAX_LINE_BYTES / 2 - 1, MAX_LINE_BYTES / 2, MAX_LINE_BYTES / 2 + 1] {
+            let file = |bytes| ["\n".repeat(lines_before), "x".repeat(bytes), "\n".repeat(100)].concat();
+            assert!(is_minified(&file(MAX_LINE_BYTES + 1)));
+            assert!(!is_minified(&file(MAX_LINE_BYTES)));
+        }
+    }
 }
