@@ -98,6 +98,7 @@ impl Options {
             repo: self.repo.as_deref().or(environment.get("GITHUB_REPOSITORY")).map(str::parse).transpose()?,
             github: environment.github()?,
             network,
+            fetcher: Default::default(),
             redactor: environment.redactor(),
             level: self.level,
             fail_on: self.fail_on.unwrap_or_default(),

@@ -16,7 +16,7 @@ use crate::model::{self, Choice, Models};
 use crate::net::Network;
 use crate::panel::Seat;
 use crate::redact::Redactor;
-use crate::repo::{Repo, Snapshot};
+use crate::repo::{Fetcher, Repo, Snapshot};
 use crate::settings::{self, Level, Settings};
 
 pub struct Setup {
@@ -24,6 +24,7 @@ pub struct Setup {
     pub repo: Option<RepoName>,
     pub github: Access,
     pub network: Network,
+    pub fetcher: Fetcher,
     pub models: Models,
     pub redactor: Redactor,
     pub level: Option<Level>,
@@ -96,12 +97,12 @@ impl Setup {
 
     /// A repository that has these commits with `depth` of history: the checkout if it does, else a fetch.
     pub async fn repo_with(&self, github: &GitHub, commits: Vec<Sha>, depth: i32) -> Result<Repo> {
-        let (dir, remote) = (self.repo_dir.clone(), github.git_remote());
+        let (dir, remote, fetcher) = (self.repo_dir.clone(), github.git_remote(), self.fetcher.clone());
         let find = move || {
             let suffices = |checkout: &Repo| checkout.holds(&commits) && (depth == 1 || !checkout.is_shallow());
             match Repo::discover(&dir).ok() {
                 Some(checkout) if suffices(&checkout) => Ok(checkout),
-                checkout => Repo::fetch(&remote, &commits, depth, checkout.as_ref()),
+                checkout => fetcher.fetch(&remote, &commits, depth, checkout.as_ref()),
             }
         };
         tokio::task::spawn_blocking(find).await?

@@ -1,12 +1,14 @@
 //! Fetches commits into a temporary repository, which leaves the user's checkout alone.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{fs, slice};
 
 use anyhow::{Result, anyhow};
 use backon::BlockingRetryable;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use git2::{
-    AutotagOption, Cred, ErrorClass, ErrorCode, FetchOptions, ProxyOptions, RemoteCallbacks, RemoteRedirect, Repository,
+    AutotagOption, ErrorClass, ErrorCode, FetchOptions, ProxyOptions, RemoteCallbacks, RemoteRedirect, Repository,
 };
 use itertools::Itertools;
 use secrecy::{ExposeSecret, SecretString};
@@ -27,10 +29,40 @@ pub struct Remote {
     pub network: Network,
 }
 
+/// Keeps a run's last fetch, so that a job which needs code again does not download the repository again.
+#[derive(Clone, Default)]
+pub struct Fetcher(Arc<Mutex<Option<Fetched>>>);
+
+struct Fetched {
+    repo: Repo,
+    /// Each has at least `depth` commits of history in `repo`.
+    commits: Vec<Sha>,
+    depth: i32,
+}
+
+impl Fetcher {
+    /// `commits` are a head, and then any that it is compared with.
+    pub fn fetch(&self, remote: &Remote, commits: &[Sha], depth: i32, checkout: Option<&Repo>) -> Result<Repo> {
+        let mut last = self.0.lock().expect("no panic under this lock");
+        let (head, bases) = commits.split_first().expect("a commit to fetch");
+        let has_bases = |last: &Fetched| !bases.is_empty() && bases.iter().all(|base| last.commits.contains(base));
+        let mut fetched = match last.take().filter(|last| last.depth >= depth && has_bases(last)) {
+            Some(fetched) => fetched,
+            None => Fetched { repo: Repo::fetch(remote, commits, depth, checkout)?, commits: commits.to_vec(), depth },
+        };
+        if !fetched.commits.contains(head) {
+            // The server stops at the bases, and the history behind them keeps its depth.
+            fetched.repo.with(|handle| download(handle, remote, [head].into_iter(), WHOLE_HISTORY))?;
+            fetched.commits.push(head.clone());
+        }
+        Ok(last.insert(fetched).repo.clone())
+    }
+}
+
 impl Repo {
     /// One fetch for all `commits`, with `depth` commits of history each: every fetch costs the whole ref list.
     /// A full `checkout` that has one of them lends its objects, and then only the rest is fetched.
-    pub fn fetch(remote: &Remote, commits: &[Sha], depth: i32, checkout: Option<&Self>) -> Result<Self> {
+    fn fetch(remote: &Remote, commits: &[Sha], depth: i32, checkout: Option<&Self>) -> Result<Self> {
         configure();
         let timeout = STALL_TIMEOUT.min(remote.network.timeout).as_millis() as i32;
         // SAFETY: a job fetches from one thread at a time, and nothing else reads these options.
@@ -46,16 +78,7 @@ impl Repo {
         handle.config()?.set_str(&format!("url.{}.insteadOf", remote.url), remote.url.as_str())?;
         let lent = checkout.map(|checkout| checkout.lend(commits, &handle)).transpose()?.unwrap_or_default();
         let depth = if lent.is_empty() { depth } else { WHOLE_HISTORY };
-        let wanted = commits.iter().unique().filter(|commit| !lent.contains(commit));
-        let refspecs = wanted.map(|commit| format!("+{commit}:refs/curiam/{commit}")).collect_vec();
-
-        let attempt =
-            || handle.remote_anonymous(remote.url.as_str())?.fetch(&refspecs, Some(&mut options(remote, depth)), None);
-        let fetched = attempt.retry(net::backoff().with_max_times(2)).when(|error| remedy(error).is_none()).call();
-        fetched.map_err(|error| {
-            let remedy = remedy(&error).unwrap_or("Check the connection to it, and run again.");
-            anyhow!("cannot fetch from {}: {}. {remedy}", remote.url, error.message())
-        })?;
+        download(&handle, remote, commits.iter().filter(|commit| !lent.contains(commit)), depth)?;
         Ok(Self::new(handle, Some(scratch)))
     }
 
@@ -78,14 +101,25 @@ impl Repo {
     }
 }
 
-fn options(remote: &Remote, depth: i32) -> FetchOptions<'_> {
+fn download<'a>(
+    handle: &Repository,
+    remote: &Remote,
+    commits: impl Iterator<Item = &'a Sha>,
+    depth: i32,
+) -> Result<()> {
+    let refspecs = commits.unique().map(|commit| format!("+{commit}:refs/curiam/{commit}")).collect_vec();
+    let attempt =
+        || handle.remote_anonymous(remote.url.as_str())?.fetch(&refspecs, Some(&mut options(remote, depth)?), None);
+    let fetched = attempt.retry(net::backoff().with_max_times(2)).when(|error| remedy(error).is_none()).call();
+    fetched.map_err(|error| {
+        let remedy = remedy(&error).unwrap_or("Check the connection to it, and run again.");
+        anyhow!("cannot fetch from {}: {}. {remedy}", remote.url, error.message())
+    })
+}
+
+fn options(remote: &Remote, depth: i32) -> Result<FetchOptions<'_>, git2::Error> {
     let mut callbacks = RemoteCallbacks::new();
-    // Offered once: libgit2 would ask again for as long as the server refuses it.
-    let mut token = remote.token.as_ref();
-    callbacks.credentials(move |_, _, _| match token.take() {
-        Some(token) => Cred::userpass_plaintext("x-access-token", token.expose_secret()),
-        None => Err(git2::Error::new(ErrorCode::Auth, ErrorClass::Http, "access was refused")),
-    });
+    callbacks.credentials(|_, _, _| Err(git2::Error::new(ErrorCode::Auth, ErrorClass::Http, "access was refused")));
     let mut proxy = ProxyOptions::new();
     if net::is_proxied(&remote.url) {
         proxy.auto();
@@ -93,7 +127,12 @@ fn options(remote: &Remote, depth: i32) -> FetchOptions<'_> {
     let mut options = FetchOptions::new();
     options.remote_callbacks(callbacks).proxy_options(proxy).depth(depth);
     options.download_tags(AutotagOption::None).follow_redirects(RemoteRedirect::None);
-    options
+    // Sent unasked, which saves the round trip of a refusal. It is safe because no redirect is followed.
+    if let Some(token) = &remote.token {
+        let credentials = BASE64_STANDARD.encode(format!("x-access-token:{}", token.expose_secret()));
+        options.custom_headers(&[&format!("Authorization: Basic {credentials}")])?;
+    }
+    Ok(options)
 }
 
 /// What to do about a failure that trying again will not mend.

@@ -21,7 +21,7 @@ use tempfile::TempDir;
 use crate::change::Sha;
 use crate::error::bad_input;
 pub use diff::hunks;
-pub use fetch::Remote;
+pub use fetch::{Fetcher, Remote};
 pub use history::{Commit, LogFilter};
 pub use snapshot::Snapshot;
 pub use worktree::WorkingTree;

@@ -34,6 +34,25 @@ fn an_issue_becomes_one_reviewed_draft_that_says_nothing_was_run() {
 }
 
 #[test]
+fn the_review_of_the_draft_downloads_only_the_new_commit() {
+    let (desk, issue) = wished();
+    desk.repo.switch("main");
+    for _ in 0..205 {
+        desk.repo.git(&["commit", "--allow-empty", "-m", "Outgrow the fetched history"]);
+    }
+    desk.github.push(&desk.repo, "main");
+
+    desk.asked(issue, "/curiam implement", &patches(&[MEDIAN])).run().exits(0);
+
+    let (head, requests) = (desk.github.head(2), desk.github.requests());
+    assert_eq!(desk.github.status(&head, VERDICT).unwrap().state, "success");
+    let mut fetches = requests.iter().filter_map(|it| it.request.as_str());
+    let last = fetches.rfind(|it| it.contains(&format!("want {head}"))).expect("a fetch");
+    assert!(last.contains(&format!("have {}", desk.repo.sha("main"))), "{last}");
+    assert!(requests.iter().all(|it| it.status != Some(401)), "the token is sent unasked");
+}
+
+#[test]
 fn without_publish_it_only_changes_the_working_tree() {
     let (desk, _) = wished();
 
