@@ -48,32 +48,37 @@ pub async fn run(setup: &Setup, number: u64) -> Result<Answer> {
 
 /// Also returns the number of the pull request, if one was opened.
 async fn draft(setup: &Setup, github: &GitHub, number: u64) -> Result<(Answer, Option<u64>)> {
-    let issue = github.issue(number).await.map_err(|error| wrong_name(github, error))?;
+    let branch = format!("curiam/issue-{number}");
+    let earlier_try = async {
+        let head = github.own_head(&branch);
+        if setup.publish {
+            tokio::try_join!(github.pull_request_from(&head), github.branch(&branch))
+        } else {
+            Ok((None, None))
+        }
+    };
+    let (issue, earlier_try) = tokio::join!(github.issue(number), earlier_try);
+    let issue = issue.map_err(|error| wrong_name(github, error))?;
     if issue.pull_request.is_some() || issue.state != "open" {
         return Err(bad_input!("#{number} is not an open issue. Name one with `--issue N`."));
     }
-    let branch = format!("curiam/issue-{number}");
-    if setup.publish
-        && let Some(pull) = github.pull_request_from(&github.own_head(&branch)).await?
-    {
+    let (existing, left_over) = earlier_try?;
+    if let Some(pull) = existing {
         let url = github.pull_url(pull.number);
         return Ok((
             Answer::new(format!("A pull request for this issue already exists: {url}"), json!({ "url": url })),
             None,
         ));
     }
-    let (mut pinned, base) = match landing::is_local(setup) {
-        true => (pin::local(setup, Some("HEAD"), None)?.0, String::new()),
-        false => pin_base(setup, github).await?,
-    };
-    let left_over = if setup.publish { github.branch(&branch).await? } else { None };
+    let (code, order) = tokio::join!(pin_base(setup, github), order(setup, github, number, &issue));
+    let (mut pinned, base) = code?;
     if left_over.as_ref().is_some_and(|it| it.commit.sha != pinned.head) {
         return Err(bad_input!("the branch `{branch}` exists already. Open a pull request from it, or delete it."));
     }
     pinned.description = Some(Description { title: issue.title.clone(), body: String::new() });
 
     let desk = Desk::new(setup, &pinned);
-    let (summary, patch) = Workshop::new(&desk)?.fill(&order(setup, github, number, &issue).await?).await?;
+    let (summary, patch) = Workshop::new(&desk)?.fill(&order?).await?;
     let proposal = Proposal { desk: &desk, github, issue: number, base: &base, branch: &branch };
     let (answer, opened) = match patch {
         None => (Answer::no_change(&summary), None),
@@ -89,8 +94,11 @@ async fn draft(setup: &Setup, github: &GitHub, number: u64) -> Result<(Answer, O
     Ok((Answer { usage: desk.usage(), concerns: opened.is_none().then_some(number), ..answer }, opened))
 }
 
-/// The tip of the branch that pull requests go into, and its name.
+/// The tip of the branch that pull requests go into, and its name. A working tree has no such name.
 async fn pin_base(setup: &Setup, github: &GitHub) -> Result<(Pinned, String)> {
+    if landing::is_local(setup) {
+        return Ok((pin::local(setup, Some("HEAD"), None)?.0, String::new()));
+    }
     let tip_of = async |name: &str| {
         let branch = github.branch(name).await?;
         anyhow::Ok(

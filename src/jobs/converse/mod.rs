@@ -93,20 +93,21 @@ impl Converse {
         if !github.can_write(&self.author).await? {
             return skip(&format!("`{}` has no write access", self.author));
         }
-        if setup.publish {
-            match github.react(self.comment_id, self.thread.is_some()).await {
-                Err(error) if error.is_status(403) && self.thread.is_some() => {
-                    return skip(
-                        "the token cannot answer here. On a fork's pull request, write in the conversation and not in a thread",
-                    );
-                }
-                result => result.unwrap_or_else(|error| tracing::debug!("{error}")),
-            }
-        }
         if !setup.publish && !matches!(self.request, Request::Verb(Verb::Review { .. } | Verb::Diagnose { .. })) {
             return skip("`publish` is `manual`, so no comment is answered");
         }
-        let answers = self.own_answers(&github, &thread).await?;
+        let react =
+            async { if setup.publish { github.react(self.comment_id, self.thread.is_some()).await } else { Ok(()) } };
+        let (reacted, answers) = tokio::join!(react, self.own_answers(&github, &thread));
+        match reacted {
+            Err(error) if error.is_status(403) && self.thread.is_some() => {
+                return skip(
+                    "the token cannot answer here. On a fork's pull request, write in the conversation and not in a thread",
+                );
+            }
+            result => result.unwrap_or_else(|error| tracing::debug!("{error}")),
+        }
+        let answers = answers?;
         let answer_on = |occasion: String| answers.iter().find(|(_, it)| *it == occasion).map(|(id, _)| *id);
         // A re-run must not answer twice, nor repeat an override on a later head.
         if answer_on(self.occasion(Ending::Done)).is_some() {

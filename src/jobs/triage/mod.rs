@@ -29,9 +29,11 @@ pub async fn run(setup: &Setup) -> Result<Exit> {
         return Err(super::no_sarif());
     }
     let github = connect(setup)?;
-    let trusted = default_branch(setup, &github).await?;
+    let (trusted, pulls, merged) =
+        tokio::join!(default_branch(setup, &github), open_pulls(setup, &github), github.survey_merged());
+    let trusted = trusted?;
     let settings = setup.settings_at(&trusted)?;
-    let (pulls, merged) = tokio::try_join!(open_pulls(setup, &github), async { Ok(github.survey_merged().await?) })?;
+    let (pulls, merged) = (pulls?, merged?);
     let reviewers = Reviewers::new(&codeowners(setup, &trusted)?, &merged);
 
     let (mut reviews, mut problems) = (Reviews::default(), Vec::new());

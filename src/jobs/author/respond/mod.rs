@@ -46,9 +46,10 @@ pub async fn run(setup: &Setup, number: Option<u64>) -> Result<Answer> {
     if threads.is_empty() {
         return Ok(Answer::new("No open thread is waiting for an answer.", json!({ "threads": [] })));
     }
-    let writers =
-        discussion::writers(setup, &github, threads.iter().flat_map(|it| &it.comments).map(|it| &it.user)).await?;
-    let pinned = landing::pin(setup, &github, &pull).await?;
+    let speakers = threads.iter().flat_map(|it| &it.comments).map(|it| &it.user);
+    let (writers, pinned) =
+        tokio::join!(discussion::writers(setup, &github, speakers), landing::pin(setup, &github, &pull));
+    let (writers, pinned) = (writers?, pinned?);
     let desk = Desk::new(setup, &pinned);
     let Some((mut outcomes, patch)) = drafting::work_through(&desk, &threads, &writers).await? else {
         return Ok(Answer::cancelled());
