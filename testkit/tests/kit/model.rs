@@ -66,7 +66,7 @@ impl Client {
         let calls = turn.content.tool_calls().into_iter();
         let results: Vec<_> =
             calls.map(|call| ToolResponse::from_tool_call(call, call.fn_arguments["path"].as_str().unwrap())).collect();
-        question().append_message(turn).append_messages(results)
+        question().append_message(turn).append_message(results)
     }
 }
 
