@@ -66,7 +66,13 @@ impl Client {
         let calls = turn.content.tool_calls().into_iter();
         let results: Vec<_> =
             calls.map(|call| ToolResponse::from_tool_call(call, call.fn_arguments["path"].as_str().unwrap())).collect();
-        question().append_message(turn).append_message(results)
+        let asked = question().append_message(turn);
+        // Bedrock wants the roles to alternate, and genai sends Ollama only one result of a message.
+        if self.target.model.adapter_kind == AdapterKind::BedrockApi {
+            asked.append_message(results)
+        } else {
+            asked.append_messages(results)
+        }
     }
 }
 
