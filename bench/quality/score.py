@@ -56,6 +56,9 @@ def figures(all_judged: list[Judged], prices: Prices, steered: bool) -> dict[str
     reviews = [it.review for it in all_judged]
     remarks = [pair for it in all_judged for pair in it.remarks(*Shown)]
     examined = [(remark, ruling) for remark, ruling in remarks if remark.upheld is not None]
+    comments = [ruling for remark, ruling in remarks if remark.shown == Shown.COMMENT]
+    mentions = sum(len(ruling.defects) for ruling in comments)
+    commented = sum(it.found(Shown.COMMENT) for it in all_judged)
 
     def found(*places: Shown) -> str:
         return fraction(sum(it.found(*places) for it in all_judged), defects)
@@ -63,9 +66,8 @@ def figures(all_judged: list[Judged], prices: Prices, steered: bool) -> dict[str
     rows = {
         "Known defects shown up front": found(*UP_FRONT),
         "The same, with folded findings": found(*UP_FRONT, Shown.FOLDED),
-        "Comments that are real faults": share(
-            ruling.real for remark, ruling in remarks if remark.shown == Shown.COMMENT
-        ),
+        "Comments that are real faults": share(ruling.real for ruling in comments),
+        "Comments for each known defect shown": f"{mentions / commented:.1f}" if commented else "-",
         "Comments on clean changes": str(sum(len(it.remarks(Shown.COMMENT)) for it in clean)),
         "Block on a clean change": share(
             it.review.verdict == "block" for it in clean if it.review.verdict
