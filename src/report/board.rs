@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::diagnosis::{Diagnosis, Explanation, Failure, Run};
+use super::diagnosis::{Diagnosis, Explanation, Failure, Run, fold};
 use crate::text;
 
 const MAX_ENTRIES: usize = 20;
@@ -43,7 +43,12 @@ impl Entry {
         let explained = diagnosis.failures.first().and_then(|failure| failure.run);
         let entry = |run: &Run| Self {
             run: run.clone(),
-            failures: diagnosis.failures_of(run).take(MAX_FAILURES).enumerate().map(abridged).collect(),
+            failures: fold(diagnosis.failures_of(run))
+                .into_iter()
+                .take(MAX_FAILURES)
+                .enumerate()
+                .map(abridged)
+                .collect(),
             total: diagnosis.failures_of(run).count(),
             explanation: diagnosis.explanation.clone().filter(|_| explained == Some(run.id)),
             problem: diagnosis
@@ -71,14 +76,11 @@ impl Entry {
     }
 }
 
-fn abridged((rank, failure): (usize, &Failure)) -> Failure {
-    let mut failure = failure.clone();
-    if rank >= WITH_EXCERPT {
-        failure.excerpt.clear();
-    }
+fn abridged((rank, mut failure): (usize, Failure)) -> Failure {
+    let excerpt = if rank < WITH_EXCERPT { failure.glance() } else { String::new() };
     failure.jobs.truncate(MAX_JOBS);
     failure.texts().for_each(|text| *text = text::clip(text, MAX_TEXT_BYTES).into_owned());
-    failure
+    Failure { excerpt, ..failure }
 }
 
 impl Board {

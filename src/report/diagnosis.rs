@@ -1,13 +1,19 @@
 //! The result of a diagnosis. It is what `curiam diagnose --format json` prints.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Status, Usage, VERSION};
+use super::{Status, Usage, VERSION, is_zero};
 use crate::change::Sha;
 use crate::keyword::keywords;
 use crate::logs::{self, BYTES_PER_TOKEN, Outage, Severity};
 use crate::redact::Redactor;
 use crate::text;
+
+const GLANCE_LINES: usize = 14;
+const GLANCE_LINE_BYTES: usize = 200;
+/// From this many on, tests that fail alike are shown as one.
+const CROWD: usize = 4;
 
 keywords! {
     #[derive(Default)]
@@ -60,6 +66,9 @@ pub struct Failure {
     pub step: Option<String>,
     pub jobs: Vec<String>,
     pub run: Option<u64>,
+    /// The further tests that it stands for, after [`fold`].
+    #[serde(skip_serializing_if = "is_zero")]
+    pub alike: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,7 +130,41 @@ impl Diagnosis {
     }
 }
 
+/// For readers: a crowd of tests that fail on one line with one kind of error becomes its first.
+pub fn fold<'a>(failures: impl IntoIterator<Item = &'a Failure>) -> Vec<Failure> {
+    let failures = failures.into_iter().collect_vec();
+    let mut sizes = failures.iter().filter_map(|failure| failure.likeness()).counts();
+    let shown = failures.into_iter().filter_map(|failure| match failure.likeness().map(|key| (sizes.get(&key), key)) {
+        Some((None, _)) => None,
+        Some((Some(&size @ CROWD..), key)) => {
+            sizes.remove(&key).map(|_| Failure { alike: size - 1, ..failure.clone() })
+        }
+        _ => Some(failure.clone()),
+    });
+    shown.collect()
+}
+
+/// How many failures these stand for.
+pub fn unfolded_count<'a>(failures: impl IntoIterator<Item = &'a Failure>) -> usize {
+    failures.into_iter().fold(0, |count, failure| count.saturating_add(failure.alike).saturating_add(1))
+}
+
 impl Failure {
+    fn likeness(&self) -> Option<(Option<u64>, &str, u32, Cause, &str)> {
+        let kind_of_error = self.message.split_whitespace().next().filter(|_| self.test.is_some())?;
+        Some((self.run, self.path.as_deref()?, self.line?, self.cause, kind_of_error))
+    }
+
+    /// The excerpt without its middle: a test is named at the start, and its error comes last.
+    pub fn glance(&self) -> String {
+        let excerpt = textwrap::dedent(&self.excerpt);
+        let mut lines = excerpt.trim_end().lines().map(|line| text::clip(line, GLANCE_LINE_BYTES)).collect_vec();
+        if lines.len() > GLANCE_LINES {
+            lines.splice(GLANCE_LINES / 2..lines.len() - GLANCE_LINES / 2, ["…".into()]);
+        }
+        lines.join("\n")
+    }
+
     /// `path:line:column`, as far as they are known.
     pub fn place(&self) -> Option<String> {
         let numbers = self.line.into_iter().chain(self.line.and(self.column));

@@ -132,3 +132,31 @@ fn many_long_failures_in_many_workflows_still_fit() {
     assert_eq!(comment(&github, pr).matches(": 60 failures").count(), 9);
     assert_eq!(check(&github, &github.head(pr)).annotations.len(), 60);
 }
+
+/// A pytest report whose source lines push the error far from its start.
+fn long_report(test: &str, place: &str, error: &str) -> String {
+    let source = format!("    check(\"{}\")\n", "a case ".repeat(20)).repeat(20);
+    format!("________ {test} ________\n\n{source}>   last_call()\nE   {error}\n\n{place}: Error\n")
+}
+
+#[test]
+fn a_crowd_of_tests_with_one_error_is_said_once_and_an_excerpt_keeps_its_end() {
+    let (repo, github, pr) = pull_request(&[]);
+    let crowd = (0..30).map(|case| long_report(&format!("test_sum[{case}]"), "shop/cart.py:6", "NameError: no `n`"));
+    let other = long_report("test_total", "shop/cart.py:2", "TypeError: not a list");
+    let log = format!("=== FAILURES ===\n{}{other}=== 31 failed in 0.1s ===\n", crowd.collect::<String>());
+
+    after(&github, github.run_on_pull(pr, "CI", vec![failing("test", &log)])).run().exits(0);
+
+    let check = check(&github, &github.head(pr));
+    assert_eq!(annotated(&check), ["shop/cart.py:6", "shop/cart.py:2"]);
+    assert!(check.annotations[0].title.as_ref().unwrap().ends_with("test_sum[0] and 29 more tests failed"));
+    let local = |format| crate::scene::cli(&repo, &["diagnose", "-", "--format", format]).stdin(&log).run().exits(0);
+    for shown in [comment(&github, pr), local("text").printed(), local("markdown").printed()] {
+        for part in ["31 failures", "and 29 more tests", "E   NameError", "E   TypeError"] {
+            assert!(shown.contains(part), "{part}: {shown}");
+        }
+        assert!(!shown.contains("test_sum[1]") && !shown.contains("And "), "{shown}");
+    }
+    assert_eq!(local("json").report()["failures"].as_array().unwrap().len(), 31);
+}

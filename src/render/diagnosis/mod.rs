@@ -7,11 +7,8 @@ use itertools::Itertools;
 
 use super::check::{Annotation, AnnotationLevel};
 use super::{Format, Links, json, plain, sarif};
-use crate::report::diagnosis::{Cause, Diagnosis, Failure};
+use crate::report::diagnosis::{Cause, Diagnosis, Failure, fold, unfolded_count};
 use crate::text;
-
-const MAX_EXCERPT_LINES: usize = 14;
-const MAX_EXCERPT_LINE_BYTES: usize = 200;
 
 /// A diagnosis as it is printed.
 pub fn printed(diagnosis: &Diagnosis, format: Format, links: Option<&Links>) -> String {
@@ -28,17 +25,15 @@ pub fn printed(diagnosis: &Diagnosis, format: Format, links: Option<&Links>) -> 
 /// For the failures that are in a file.
 pub fn annotations<'a>(failures: impl IntoIterator<Item = &'a Failure>) -> impl Iterator<Item = Annotation> {
     let placed = failures.into_iter().filter(|failure| failure.path.is_some());
-    placed.unique_by(|failure| (&failure.path, failure.line, &failure.test, &failure.message)).map(annotation)
+    let distinct = placed.unique_by(|failure| (&failure.path, failure.line, &failure.test, &failure.message));
+    fold(distinct).into_iter().map(|failure| annotation(&failure))
 }
 
 fn annotation(failure: &Failure) -> Annotation {
     let line = failure.line.unwrap_or(1).max(1);
     let is_the_authors = !failure.warning && matches!(failure.cause, Cause::Code | Cause::Unknown);
     let blame = cause(failure.cause).zip(failure.evidence.as_ref()).map(|(cause, why)| format!("{cause}: {why}"));
-    let title = match &failure.test {
-        Some(test) => format!("{test} failed"),
-        None => failure.message.clone(),
-    };
+    let title = tests(failure, str::to_owned).map_or_else(|| failure.message.clone(), |tests| tests + " failed");
     Annotation {
         path: failure.path.clone().unwrap_or_default(),
         lines: line..=line,
@@ -61,24 +56,28 @@ fn cause(cause: Cause) -> Option<&'static str> {
 
 /// The failure's lines of the log, cut to a glance. A single line that holds the message adds nothing.
 fn excerpt(failure: &Failure) -> Option<String> {
-    let excerpt = textwrap::dedent(&failure.excerpt);
-    let mut lines = excerpt.trim_end().lines().map(|line| text::clip(line, MAX_EXCERPT_LINE_BYTES)).collect_vec();
-    if lines.len() > MAX_EXCERPT_LINES {
-        lines.splice(MAX_EXCERPT_LINES / 2..lines.len() - MAX_EXCERPT_LINES / 2, ["…".into()]);
-    }
+    let glance = failure.glance();
     let adds_nothing =
-        lines.is_empty() || (lines.len() == 1 && (failure.path.is_some() || lines[0] == failure.message));
-    (!adds_nothing).then(|| lines.join("\n"))
+        glance.is_empty() || (!glance.contains('\n') && (failure.path.is_some() || glance == failure.message));
+    (!adds_nothing).then_some(glance)
+}
+
+/// "test_a and 3 more tests".
+fn tests(failure: &Failure, show: impl Fn(&str) -> String) -> Option<String> {
+    let first = show(failure.test.as_ref()?);
+    Some(if failure.alike == 0 { first } else { format!("{first} and {} more tests", failure.alike) })
 }
 
 /// "3 failures (1 flaky) and 2 warnings".
 pub fn tally(failures: &[&Failure]) -> String {
     let (warnings, errors): (Vec<&Failure>, Vec<&Failure>) = failures.iter().partition(|failure| failure.warning);
-    let excused = errors.iter().filter_map(|failure| cause(failure.cause)).sorted().dedup_with_count();
-    let excused = excused.map(|(count, cause)| format!("{count} {}", cause.to_lowercase())).join(", ");
+    let by_cause = errors.iter().filter_map(|failure| Some((cause(failure.cause)?, *failure))).into_group_map();
+    let excused = (by_cause.into_iter().sorted_by_key(|(cause, _)| *cause))
+        .map(|(cause, failures)| format!("{} {}", unfolded_count(failures), cause.to_lowercase()))
+        .join(", ");
     let excused = if excused.is_empty() { excused } else { format!(" ({excused})") };
     let parts = [
-        (!errors.is_empty()).then(|| text::count(errors.len(), "failure") + &excused),
+        (!errors.is_empty()).then(|| text::count(unfolded_count(errors.iter().copied()), "failure") + &excused),
         (!warnings.is_empty()).then(|| text::count(warnings.len(), "warning")),
     ];
     parts.into_iter().flatten().join(" and ")

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{cause, excerpt, headline, job_names, tally};
+use super::{cause, excerpt, headline, job_names, tally, tests};
 use crate::change::Sha;
 use crate::render::{Links, MAX_BODY_BYTES, markdown, plain, wording};
 use crate::report::board::{Board, Entry, WITH_EXCERPT};
-use crate::report::diagnosis::{Diagnosis, Explanation, Failure, Run};
+use crate::report::diagnosis::{Diagnosis, Explanation, Failure, Run, fold, unfolded_count};
 use crate::report::marker::{Marker, MarkerKind};
 use crate::{templates, text};
 
@@ -17,14 +17,15 @@ const MAX_NOTES: usize = 10;
 
 /// For a place with no other workflow's results beside it. It fits in a comment.
 pub fn standalone(diagnosis: &Diagnosis, links: Option<&Links>) -> String {
+    let folded = fold(&diagnosis.failures);
     let page = |listed: usize| {
-        let failures = diagnosis.failures.iter().collect_vec();
+        let failures = folded.iter().take(listed).collect_vec();
         let head = diagnosis.runs.first().map(|run| &run.head);
         let runs = diagnosis.runs.iter().map(|run| run_link(run, links) + " on " + run.head.short());
         let section = json!({
             "title": headline(diagnosis),
-            "failures": list(&failures[..listed.min(failures.len())], links.zip(head)),
-            "more": failures.len().saturating_sub(listed),
+            "failures": list(&failures, links.zip(head)),
+            "more": unfolded_count(folded.iter().skip(listed)),
             "explanation": diagnosis.explanation.as_ref().map(explanation),
         });
         let notes = diagnosis.problems.iter().chain(&diagnosis.notices).take(MAX_NOTES);
@@ -57,11 +58,12 @@ pub fn of_entries(entries: &[Entry], links: &Links) -> String {
     });
     let section = |entry: &Entry| {
         let failures = entry.failures.iter().collect_vec();
-        let tally = if entry.total == failures.len() { tally(&failures) } else { text::count(entry.total, "failure") };
+        let more = entry.total.saturating_sub(unfolded_count(&entry.failures));
+        let tally = if more == 0 { tally(&failures) } else { text::count(entry.total, "failure") };
         json!({
             "title": format!("{} on {}: {tally}", run_link(&entry.run, Some(links)), entry.run.head.short()),
             "failures": list(&failures, Some((links, &entry.run.head))),
-            "more": entry.total.saturating_sub(failures.len()),
+            "more": more,
             "explanation": entry.explanation.as_ref().map(explanation),
         })
     };
@@ -100,7 +102,7 @@ fn list(failures: &[&Failure], at: Option<(&Links, &Sha)>) -> Vec<Value> {
             "place": place,
             "warning": failure.warning,
             "message": code(&failure.message),
-            "test": failure.test.as_deref().map(code),
+            "test": tests(failure, code),
             "jobs": job_names(failure, markdown::code),
             "cause": cause(failure.cause),
             "evidence": evidence,

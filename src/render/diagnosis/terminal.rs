@@ -3,19 +3,19 @@
 use console::{Color, style};
 use itertools::Itertools;
 
-use super::{cause, excerpt, headline, job_names};
+use super::{cause, excerpt, headline, job_names, tests};
 use crate::render::plain::inert;
 use crate::render::terminal::{line, section, wrapped};
 use crate::render::wording;
 use crate::report::board::WITH_EXCERPT;
-use crate::report::diagnosis::{Diagnosis, Failure};
+use crate::report::diagnosis::{Diagnosis, Failure, fold, unfolded_count};
 
 const MAX_LISTED: usize = 50;
 
 pub fn render(diagnosis: &Diagnosis) -> String {
-    let failures = &diagnosis.failures;
+    let failures = fold(&diagnosis.failures);
     let (first, rest) = failures.split_at(failures.len().min(WITH_EXCERPT));
-    let unlisted = failures.len().saturating_sub(MAX_LISTED);
+    let unlisted = unfolded_count(failures.iter().skip(MAX_LISTED));
     let mut rest = (rest.iter().take(MAX_LISTED - WITH_EXCERPT).map(|it| describe(it, None)))
         .chain((unlisted > 0).then(|| format!("and {unlisted} more; `--format json` lists all")));
 
@@ -38,7 +38,7 @@ fn describe(failure: &Failure, excerpt: Option<String>) -> String {
     let message = after_the_word.map_or_else(|| format!(": {}", failure.message), str::to_owned);
     let mut lines = vec![format!("{}{}{}", place.unwrap_or_default(), style(word).fg(colour).bold(), line(&message))];
     let facts = [
-        ("Test", failure.test.clone()),
+        ("Test", tests(failure, str::to_owned)),
         ("Job", job_names(failure, str::to_owned)),
         cause(failure.cause).map_or(("", None), |cause| (cause, failure.evidence.clone())),
     ];
