@@ -7,6 +7,8 @@ FROM ${CURIAM} AS binary
 
 FROM ${PYTHON}
 COPY --from=binary /curiam /usr/local/bin/curiam
+COPY --from=binary /LICENSE /usr/local/share/curiam/
+COPY --from=binary /third-party /usr/local/share/curiam/third-party
 COPY adapter.py /adapter.py
 # Where ReviewBench mounts the checkout.
 WORKDIR /work/repo

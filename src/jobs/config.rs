@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Setup;
-use super::pin::working_tree_settings;
+use super::pin::{instructions, working_tree_settings};
 use crate::consensus::signals::Exit;
 use crate::local;
 use crate::model::Choice;
@@ -39,6 +39,10 @@ async fn read(setup: &Setup) -> Result<(Settings, String)> {
     let trusted = match setup.checkout() {
         Ok(checkout) if checkout.work_dir()?.is_some() => {
             let (settings, has_file) = working_tree_settings(setup, &checkout)?;
+            if !settings.instructions.is_empty() {
+                let tree = checkout.freeze_working_tree(&checkout.resolve("HEAD")?)?;
+                instructions(&settings, &tree.repo.snapshot(tree.commit))?;
+            }
             return Ok((
                 settings,
                 if has_file {
@@ -56,5 +60,7 @@ async fn read(setup: &Setup) -> Result<(Settings, String)> {
             setup.repo_with(&github, vec![commit.clone()], 1).await?.snapshot(commit)
         }
     };
-    Ok((setup.settings_at(&trusted)?, format!("as of {}", trusted.commit().short())))
+    let settings = setup.settings_at(&trusted)?;
+    instructions(&settings, &trusted)?;
+    Ok((settings, format!("as of {}", trusted.commit().short())))
 }

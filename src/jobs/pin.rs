@@ -61,30 +61,31 @@ impl Pinned {
         let guidelines = subject.run(load).await;
         let hide = |text: &str| subject.redactor.redact(text).into_owned();
         let hidden = |it: &Description| Description { title: hide(&it.title), body: hide(&it.body) };
+        let instructions = instructions(&self.settings, &self.trusted)?;
         Ok(Background {
             language: self.settings.language.clone(),
-            instructions: self.instructions()?.into_iter().map(|(language, text)| (language, hide(&text))).collect(),
+            instructions: instructions.into_iter().map(|(language, text)| (language, hide(&text))).collect(),
             guidelines: guidelines?,
             description: self.description.as_ref().map(hidden),
             issues: self.issues.iter().map(hidden).collect(),
             ..Background::default()
         })
     }
+}
 
-    /// The files that `[instructions]` names.
-    fn instructions(&self) -> Result<BTreeMap<Checklist, String>> {
-        let read = |(language, path): (&Checklist, &String)| {
-            let problem = |what: &str| bad_input!("{}, `instructions.{language}`: {path} {what}", settings::PATH);
-            let file = self.trusted.read_through_links(path.trim_start_matches("./"))?;
-            match file.ok_or_else(|| problem("is not a committed file; correct the path, or commit it"))? {
-                file if file.len() > MAX_INSTRUCTION_BYTES => {
-                    Err(problem(&format!("is over {MAX_INSTRUCTION_BYTES} bytes; shorten it")))
-                }
-                file => Ok((*language, text::document(&file))),
+/// The files that `[instructions]` names.
+pub fn instructions(settings: &Settings, trusted: &Snapshot) -> Result<BTreeMap<Checklist, String>> {
+    let read = |(language, path): (&Checklist, &String)| {
+        let problem = |what: &str| bad_input!("{}, `instructions.{language}`: {path} {what}", settings::PATH);
+        let file = trusted.read_through_links(path.trim_start_matches("./"))?;
+        match file.ok_or_else(|| problem("is not a tracked file; correct the path, or add it to git"))? {
+            file if file.len() > MAX_INSTRUCTION_BYTES => {
+                Err(problem(&format!("is over {MAX_INSTRUCTION_BYTES} bytes; shorten it")))
             }
-        };
-        self.settings.instructions.iter().map(read).collect()
-    }
+            file => Ok((*language, text::document(&file))),
+        }
+    };
+    settings.instructions.iter().map(read).collect()
 }
 
 pub fn local(setup: &Setup, base: Option<&str>, head: Option<&str>) -> Result<(Pinned, Report)> {

@@ -55,6 +55,8 @@ impl Settings {
     }
 }
 
+const NOT_SETTINGS: [&str; 5] = ["model", "base_url", "api_key", "fail_on", "max_cost"];
+
 fn explain(key: &str, message: &str) -> String {
     let Some(names) = message.strip_prefix("unknown field ") else {
         let in_plain_words =
@@ -65,7 +67,7 @@ fn explain(key: &str, message: &str) -> String {
     };
     let names: Vec<&str> = names.split('`').skip(1).step_by(2).collect();
     let remedy = match names.split_first() {
-        Some((&("model" | "base_url" | "api_key" | "fail_on" | "max_cost"), _)) if !key.contains('.') => {
+        Some((typed, _)) if !key.contains('.') && NOT_SETTINGS.contains(&typed.replace('-', "_").as_str()) => {
             "it is an input of the Action and a flag, not a setting".to_owned()
         }
         Some((typed, known)) => suggest(typed, known),

@@ -187,3 +187,8 @@ fn in_the_action_a_log_file_is_annotated_by_commands() {
     assert_eq!(run.exits(0).says("::error file=shop/cart.py,line=6,").output("findings"), "1");
     assert!(github.requests().is_empty());
 }
+
+#[test]
+fn a_forgotten_dash_is_pointed_out() {
+    Curiam::cli(BINARY, &["diagnose"]).stdin(SAMPLE).run().exits(2).says("`-` for standard input");
+}

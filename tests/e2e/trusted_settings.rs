@@ -160,3 +160,13 @@ fn init_writes_starters_that_change_no_default_and_never_replaces_a_file() {
     cli(&repo, &["init"]).run().exits(0).says("kept");
     assert_eq!(repo.read(SETTINGS), LIGHT);
 }
+
+#[test]
+fn config_finds_the_mistakes_that_a_review_would() {
+    for (settings, problem) in [
+        ("[instructions]\npython = 'docs/absent.md'\n", "docs/absent.md is not a tracked file"),
+        ("fail-on = 'hold'\n", "it is an input of the Action and a flag"),
+    ] {
+        cli(&with_settings(settings), &["config"]).run().exits(2).says(problem);
+    }
+}

@@ -19,6 +19,7 @@ use super::Setup;
 use super::account::Account;
 use super::output::Skip;
 use crate::consensus::signals::Exit;
+use crate::error::bad_input;
 use crate::github::{GitHub, WorkflowRun};
 use crate::panel::Budget;
 use crate::render::Links;
@@ -75,7 +76,10 @@ impl Diagnose {
 
 /// Diagnoses `runs`, shows the result and posts it.
 pub async fn diagnose_runs(setup: &Setup, runs: &Runs, max_tokens: usize) -> Result<(Exit, Diagnosis)> {
-    let github = setup.connect()?;
+    let github = setup.connect().map_err(|error| match runs {
+        Runs::OfThisBranch => bad_input!("{error} For a log, name its file, or `-` for standard input."),
+        _ => error,
+    })?;
     let scene = Scene::find(setup, &github, runs).await?;
     let (mut diagnosis, code) = runs::examine(setup, &github, &scene, runs, max_tokens).await?;
     let has_consent = |code: &Code| !runs.is_automatic() || !scene.is_from_fork || code.settings.diagnose.explain_forks;
