@@ -41,7 +41,10 @@ class Script:
         self.requests.append((task, text))
         name, arguments = getattr(self, f"on_{task}")(text, labels.get("x-curiam-seat"))
         call = {"name": name, "arguments": json.dumps(arguments)}
-        message = {"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": call}]}
+        message = {
+            "role": "assistant",
+            "tool_calls": [{"id": "1", "type": "function", "function": call}],
+        }
         return {
             "choices": [{"message": message, "finish_reason": "tool_calls"}],
             "usage": {"prompt_tokens": 10_000, "completion_tokens": 1_000},
