@@ -2,6 +2,8 @@
 ARG BUILDER=docker.io/library/rust:1.95-bookworm
 
 FROM ${BUILDER} AS build
+# For an image that is passed on. It needs a builder whose Rust came with its licence texts, as rustup's does.
+ARG NOTICES=false
 WORKDIR /src
 COPY . .
 # Naming the target keeps the static flag away from build scripts and macros.
@@ -9,7 +11,8 @@ RUN target="$(rustc --print host-tuple)" \
     && RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked --bin curiam --target "$target" \
     && install -D "target/$target/release/curiam" /image/curiam \
     && install -m 644 LICENSE /image/LICENSE \
-    && .github/notices /image/third-party \
+    && mkdir /image/third-party \
+    && if [ "$NOTICES" = true ]; then .github/notices /image/third-party; fi \
     && install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \
     && install -d -m 1777 /image/tmp
 

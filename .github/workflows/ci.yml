@@ -46,5 +46,5 @@ jobs:
           cargo deny --locked check
       - name: Build and start the image
         run: |
-          docker build --tag curiam .
+          docker build --tag curiam --build-arg NOTICES=true .
           docker run --rm curiam --version

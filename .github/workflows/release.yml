@@ -71,7 +71,8 @@ jobs:
       - name: Build and start the image
         run: |
           .github/stamp "$GITHUB_REPOSITORY"
-          docker build --tag "$TAG" --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
+          docker build --tag "$TAG" --build-arg NOTICES=true \
+            --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
           docker run --rm "$TAG" --version
       - name: Push it
         env:
