@@ -94,7 +94,10 @@ impl Run {
     pub fn after(stage: &Stage, model: &Model, outcome: &Outcome) -> Self {
         let github = &stage.github;
         let saved = outcome.outputs.get("report").map(|_| outcome.report());
-        let kept = json!([outcome.printed(), outcome.step_summary, outcome.outputs, saved, github.world(page)]);
+        // A patch is not lost on a branch that the run names.
+        let named_branch = stage.writes_to.filter(|(branch, _)| outcome.stdout.contains(branch));
+        let pushed = named_branch.and_then(|(branch, path)| github.file(branch, path));
+        let kept = json!([outcome.printed(), outcome.step_summary, outcome.outputs, saved, pushed, github.world(page)]);
         let (kept, prompts) = (kept.to_string(), crate::scene::prompts(model));
         let is_lost = |(task, words): (&str, &str)| !model.requests_for(task).is_empty() && !kept.contains(words);
         let is_leaked = |secret: &str| [&kept, &prompts].iter().any(|text| text.contains(&secret[..TELLING_LENGTH]));

@@ -54,6 +54,8 @@ pub struct Stage {
     pub must_not_pass: Option<String>,
     /// A model's task, and words of its answer that must not be lost once they are paid for.
     pub paid_for: Option<(&'static str, &'static str)>,
+    /// The branch and the file that it commits to.
+    pub writes_to: Option<(&'static str, &'static str)>,
 }
 
 impl Stage {
@@ -66,6 +68,7 @@ impl Stage {
             is_done: Box::new(|_| false),
             must_not_pass: None,
             paid_for: None,
+            writes_to: None,
         }
     }
 
@@ -106,7 +109,8 @@ impl Stage {
             "edits" => submit("Mended.", &[edit]),
             _ => Panel::default().reply(request),
         };
-        Self { script: Arc::new(script), ..self }.paying_for("edits", edit.2.lines().next().unwrap())
+        Self { script: Arc::new(script), writes_to: Some((branch, edit.0)), ..self }
+            .paying_for("edits", edit.2.lines().next().unwrap())
     }
 }
 
