@@ -14,6 +14,7 @@ use url::Url;
 use crate::error::bad_input;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const GIT_STALL_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone)]
 pub struct Network {
@@ -25,6 +26,11 @@ pub struct Network {
 
 impl Network {
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+    /// How long a fetch or a push waits for a silent server.
+    pub fn git_patience(&self) -> Duration {
+        GIT_STALL_TIMEOUT.min(self.timeout)
+    }
 
     /// A client for `origin` that gives up after `patience` without a byte.
     pub fn client(&self, origin: &Url, patience: Duration) -> Result<ClientBuilder> {

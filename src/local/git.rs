@@ -15,7 +15,6 @@ use crate::change::Sha;
 use crate::text;
 
 const NO_GIT: &str = "cannot run `git`. Install it, or put it on PATH";
-const STALL_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Git {
     root: PathBuf,
@@ -110,12 +109,12 @@ impl Git {
     }
 
     /// Pushes one branch under its own name and tracks it. The refspec has no `+`, so it never forces.
-    pub fn push(&self, remote: &str, branch: &str, timeout: Duration) -> Result<()> {
+    pub fn push(&self, remote: &str, branch: &str, patience: Duration) -> Result<()> {
         let refspec = format!("refs/heads/{branch}:refs/heads/{branch}");
         let mut git = self.command(&["push", "--quiet", "--set-upstream", "--", remote, &refspec]);
         // Git waits for a silent server for ever, and nobody is there to stop it.
         if !picker::someone_is_there() {
-            let seconds = timeout.min(STALL_TIMEOUT).as_secs().max(1);
+            let seconds = patience.as_secs().max(1);
             git.env("GIT_HTTP_LOW_SPEED_LIMIT", "1").env("GIT_HTTP_LOW_SPEED_TIME", seconds.to_string());
         }
         run(git)

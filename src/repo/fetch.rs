@@ -1,7 +1,6 @@
 //! Fetches commits into a temporary repository, which leaves the user's checkout alone.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 use std::{fs, slice};
 
 use anyhow::{Result, anyhow};
@@ -18,7 +17,6 @@ use super::{Repo, configure, oid, scratch_repository};
 use crate::change::Sha;
 use crate::net::{self, Network};
 
-const STALL_TIMEOUT: Duration = Duration::from_secs(60);
 /// The depth that libgit2 takes for no limit.
 const WHOLE_HISTORY: i32 = 0;
 
@@ -64,7 +62,7 @@ impl Repo {
     /// A full `checkout` that has one of them lends its objects, and then only the rest is fetched.
     fn fetch(remote: &Remote, commits: &[Sha], depth: i32, checkout: Option<&Self>) -> Result<Self> {
         configure();
-        let timeout = STALL_TIMEOUT.min(remote.network.timeout).as_millis() as i32;
+        let timeout = remote.network.git_patience().as_millis() as i32;
         // SAFETY: a job fetches from one thread at a time, and nothing else reads these options.
         unsafe {
             git2::opts::set_server_connect_timeout_in_milliseconds(timeout)?;

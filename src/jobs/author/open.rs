@@ -89,7 +89,7 @@ pub async fn run(setup: &Setup, base: Option<&str>) -> Result<Answer> {
             "`{branch}` moved while it was being described, so nothing was pushed. Run this again."
         ));
     }
-    git.push(&remote, &branch, setup.network.timeout).context("no pull request was opened")?;
+    git.push(&remote, &branch, setup.network.git_patience()).context("no pull request was opened")?;
     let (body, draft) = (Body::parse("").with(&describe::section(&written.body, None)), pinned.settings.pr.draft);
     let opened = github.open_pull_request(&NewPull { head, base: &base, title: &title, body: &body, draft }).await;
     let number = opened.with_context(|| format!("`{branch}` was pushed, but has no pull request yet"))?.number;
