@@ -36,8 +36,8 @@ class Judged:
         chosen = [it for it in self.review.remarks if it.shown in places]
         return [(remark, self.rulings[remark.id]) for remark in chosen]
 
-    def found(self, *places: Shown) -> int:
-        return len({number for _, ruling in self.remarks(*places) for number in ruling.defects})
+    def found(self, *places: Shown) -> set[int]:
+        return {number for _, ruling in self.remarks(*places) for number in ruling.defects}
 
 
 def share(outcomes: Iterable[bool]) -> str:
@@ -58,10 +58,10 @@ def figures(all_judged: list[Judged], prices: Prices, steered: bool) -> dict[str
     examined = [(remark, ruling) for remark, ruling in remarks if remark.upheld is not None]
     comments = [ruling for remark, ruling in remarks if remark.shown == Shown.COMMENT]
     mentions = sum(len(ruling.defects) for ruling in comments)
-    commented = sum(it.found(Shown.COMMENT) for it in all_judged)
+    commented = sum(len(it.found(Shown.COMMENT)) for it in all_judged)
 
     def found(*places: Shown) -> str:
-        return fraction(sum(it.found(*places) for it in all_judged), defects)
+        return fraction(sum(len(it.found(*places)) for it in all_judged), defects)
 
     rows = {
         "Known defects shown up front": found(*UP_FRONT),
@@ -102,7 +102,7 @@ def mistakes(by_product: dict[str, list[Judged]]) -> str:
     for product, all_judged in by_product.items():
         lines.append(f"\n## {product}\n")
         for it in all_judged:
-            reported = {number for _, ruling in it.remarks(*UP_FRONT) for number in ruling.defects}
+            reported = it.found(*UP_FRONT)
             for number, defect in enumerate(it.case.defects, 1):
                 if number not in reported:
                     lines.append(f"- Missed in {it.case.id}: {defect.description}")

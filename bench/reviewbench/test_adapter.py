@@ -16,17 +16,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from bench.change import git
+
 from . import adapter
 
 BIN = Path(os.environ.get("CURIAM_TEST_BIN", "target/debug")).resolve()
 BEFORE = "def mean(values):\n    return 0\n"
 AFTER = "def mean(values):\n    total = sum(values) + offset\n    return total // len(values)\n"
-
-
-def git(folder: Path, *arguments: str) -> str:
-    command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *arguments]
-    variables = {"PATH": os.environ["PATH"]}
-    return subprocess.check_output(command, cwd=folder, env=variables, text=True).strip()
 
 
 def commit(folder: Path, path: str, content: str) -> str:
